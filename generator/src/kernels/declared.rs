@@ -138,11 +138,11 @@ pub struct Pointer {
     pub is_local: bool,
     /// Its address space and its other qualifiers.
     pub qualifiers: String,
-    pub target: Target,
+    pub target: Pointee,
 }
 
 /// What a pointer parameter points to.
-pub enum Target {
+pub enum Pointee {
     Data(Data),
     /// `void`, or a struct that is never defined, as C writes it.
     Opaque(String),
@@ -192,7 +192,7 @@ impl ParameterType {
     /// The type of its value, or of what it points to.
     pub fn data(&self) -> Option<&Data> {
         match self {
-            Self::Value(data) | Self::Pointer(Pointer { target: Target::Data(data), .. }) => {
+            Self::Value(data) | Self::Pointer(Pointer { target: Pointee::Data(data), .. }) => {
                 Some(data)
             }
             _ => None,

@@ -7,7 +7,7 @@ use super::{
     errors,
     flatten::{self, FlatSource},
     inactive, lexer, limits,
-    read::{self, Place},
+    read::{self, SourceLine},
 };
 use crate::plan::origin::file_name;
 use clang::{Clang, Entity, Index, PrintingPolicyFlag, TranslationUnit};
@@ -138,7 +138,7 @@ fn refuse_mistakes(compiler: &Compiler<'_>, flat: &FlatSource, includes: &str) -
 /// What the files mean to clang, kept for the comparison with the joined text.
 struct Meaning {
     /// Each top-level declaration as [`printed`] gives it.
-    declarations: Vec<(String, Place)>,
+    declarations: Vec<(String, SourceLine)>,
     /// The text of each error.
     errors: Vec<String>,
 }
@@ -152,7 +152,7 @@ fn printed(declaration: &Entity<'_>) -> String {
 impl Meaning {
     fn of(unit: &TranslationUnit<'_>, declarations: &[Entity<'_>]) -> Self {
         Self {
-            declarations: declarations.iter().map(|it| (printed(it), Place::of(it))).collect(),
+            declarations: declarations.iter().map(|it| (printed(it), SourceLine::of(it))).collect(),
             errors: errors::of(unit).iter().map(|error| error.get_text()).collect(),
         }
     }
@@ -176,12 +176,12 @@ impl Meaning {
     }
 
     /// The place of the first declaration that differs, or that only one side has.
-    fn first_difference(&self, declarations: &[Entity<'_>]) -> Option<Place> {
+    fn first_difference(&self, declarations: &[Entity<'_>]) -> Option<SourceLine> {
         let pairs = self.declarations.iter().zip(declarations);
         let same = pairs.take_while(|((own, _), other)| *own == printed(other)).count();
         match self.declarations.get(same) {
             Some((_, place)) => Some(place.clone()),
-            None => declarations.get(same).map(Place::of),
+            None => declarations.get(same).map(SourceLine::of),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Reads the kernels and the types of a source that clang has parsed.
 
 use super::{
-    declared::{Data, Declared, Kernel, Parameter, ParameterType, Pointer, Target},
+    declared::{Data, Declared, Kernel, Parameter, ParameterType, Pointee, Pointer},
     inactive::ParsedKernel,
     source_file,
     types::{self, TypeReader},
@@ -51,7 +51,7 @@ pub fn read(declarations: &[Entity<'_>]) -> Result<KernelsAndTypes> {
             }
             Err(cause) => {
                 let message = format!("the kernel `{name}` is left out: {cause}");
-                read.warnings.push(Place::of(&kernel).error(&message));
+                read.warnings.push(SourceLine::of(&kernel).error(&message));
             }
         }
     }
@@ -79,7 +79,7 @@ fn named_types<'u>(types: &mut TypeReader<'u>, declarations: &[Entity<'u>]) -> R
             _ => {}
         }
         if let Some(exceeded_limit) = &types.exceeded_limit {
-            return Err(Place::of(&entity).error(exceeded_limit));
+            return Err(SourceLine::of(&entity).error(exceeded_limit));
         }
     }
     Ok(())
@@ -87,12 +87,12 @@ fn named_types<'u>(types: &mut TypeReader<'u>, declarations: &[Entity<'u>]) -> R
 
 /// The file and the line of a declaration, as a `#line` gives them.
 #[derive(Clone)]
-pub struct Place {
+pub struct SourceLine {
     file: String,
     line: u32,
 }
 
-impl Place {
+impl SourceLine {
     pub fn of(entity: &Entity<'_>) -> Self {
         let (file, line, _) =
             entity.get_location().map(|place| place.get_presumed_location()).unwrap_or_default();
@@ -179,11 +179,11 @@ fn pointer<'u>(
     let undefined =
         to.get_declaration().filter(|declaration| declaration.get_definition().is_none());
     let target = match undefined.and_then(types::spelling) {
-        Some(name) => Target::Opaque(name),
-        None if to.get_kind() == TypeKind::Void => Target::Opaque("void".into()),
+        Some(name) => Pointee::Opaque(name),
+        None if to.get_kind() == TypeKind::Void => Pointee::Opaque("void".into()),
         None => {
             let element = plain.get_pointee_type().or(plain.get_element_type()).unwrap_or(to);
-            Target::Data(nameable(types, element)?)
+            Pointee::Data(nameable(types, element)?)
         }
     };
     let qualifiers = qualifiers.into_iter().flatten().collect::<Vec<_>>().join(" ");

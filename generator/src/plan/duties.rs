@@ -1,6 +1,6 @@
 //! Works out a wrapper's duties: what its caller must ensure. A wrapper is safe only if it has none.
 
-use super::wrapper::{Duty, Form, Pass, Purpose, Returned};
+use super::wrapper::{Duty, Form, FormKind, Pass, Returned};
 use clbind_registry::{
     Interface, Model, Query,
     api::{Call, Implied, Parameter, Role},
@@ -28,7 +28,7 @@ pub fn of<'a>(
         };
         duties.splice(..0, [Duty::LiveHandles(handles)].into_iter().chain(support));
     }
-    duties.extend(of_purpose(&form.purpose));
+    duties.extend(of_kind(&form.kind));
     duties.extend(call.duties.iter().copied().map(Duty::Stated));
     let key = call.parameters.iter().find(|parameter| matches!(parameter.role, Role::Key { .. }));
     let queries = || {
@@ -56,21 +56,22 @@ fn of_parameter<'a>(parameter: &Parameter<'a>) -> Option<Duty<'a>> {
             Duty::Callback { function: id, user_data: *user_data }
         }
         // A form with a slice blocks or copies, so it has no duty. The other forms get theirs from their
-        // `Purpose`.
+        // `FormKind`.
         (Implied::KeptUntilComplete | Implied::KeptByObject, _) => return None,
         (Implied::Stated | Implied::LateCallback, _) => Duty::StatedElsewhere,
     })
 }
 
-fn of_purpose<'a>(purpose: &Purpose<'a>) -> Option<Duty<'a>> {
-    match *purpose {
-        Purpose::Transfer { pointer, size, blocking } => {
+fn of_kind<'a>(kind: &FormKind<'a>) -> Option<Duty<'a>> {
+    match *kind {
+        FormKind::Transfer { pointer, size, blocking } => {
             Some(Duty::Transfer { pointer, size, blocking })
         }
-        Purpose::HostPointer(creation) => Some(Duty::HostPointer(creation.pointer)),
-        Purpose::Only | Purpose::Blocking { .. } | Purpose::NullData(_) | Purpose::Host { .. } => {
-            None
-        }
+        FormKind::HostPointer(creation) => Some(Duty::HostPointer(creation.pointer)),
+        FormKind::Only
+        | FormKind::Blocking { .. }
+        | FormKind::NullData(_)
+        | FormKind::Host { .. } => None,
     }
 }
 
@@ -93,7 +94,7 @@ fn constants<'a>(model: &'a Model, form: &Form<'a>) -> Vec<&'a str> {
             .any(|param| matches!(param.pass, Pass::Properties { list, .. } if list == name))
     };
     let lists = model.property_lists().iter().filter(|list| takes(&list.name));
-    let flags = matches!(form.purpose, Purpose::HostPointer(_)).then(|| model.retaining_flags());
+    let flags = matches!(form.kind, FormKind::HostPointer(_)).then(|| model.retaining_flags());
     let keys = lists.flat_map(|list| &list.keys).map(|property| property.key.as_str());
     flags.into_iter().flatten().chain(keys).collect()
 }

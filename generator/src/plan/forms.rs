@@ -4,7 +4,7 @@
 use super::{
     duties, needs, passes,
     types::TypeMapper,
-    wrapper::{Creation, Form, HostMemory, Id, OutputBuffer, Pass, Purpose, RegionUnit, Returned},
+    wrapper::{Creation, Form, FormKind, HostMemory, Id, OutputBuffer, Pass, RegionUnit, Returned},
 };
 use crate::{names, support};
 use clbind_registry::{
@@ -35,7 +35,7 @@ impl<'a> CommandFacts<'a, '_> {
             variant: call.variant,
             params: passes::params(self.model, call)?,
             outcome: self.outcome(call)?,
-            purpose: Purpose::Only,
+            kind: FormKind::Only,
             notes: call.notes.clone(),
             duties: Vec::new(),
         };
@@ -128,7 +128,7 @@ impl<'a> CommandFacts<'a, '_> {
             Role::Data { count, nullable: true, .. } => {
                 let word = self.model.naming().null_form(self.name, call.variant, pointer.name)?;
                 let changes = [(Some(pointer), Pass::Null), (Some(count), Pass::Value)];
-                let null = changed(base, &format!("_{word}"), Purpose::NullData(pointer), changes);
+                let null = changed(base, &format!("_{word}"), FormKind::NullData(pointer), changes);
                 vec![base.clone(), null]
             }
             Role::HostBuffer { flags, count, .. } => {
@@ -139,7 +139,7 @@ impl<'a> CommandFacts<'a, '_> {
                 creations(base, creation(flags), None, image)
             }
             Role::HostPointer { flags, .. } => {
-                vec![changed(base, "", Purpose::HostPointer(creation(flags)), [])]
+                vec![changed(base, "", FormKind::HostPointer(creation(flags)), [])]
             }
             Role::Key { .. } => {
                 let Returned::Query { key, reply, .. } = base.outcome else { return None };
@@ -149,7 +149,7 @@ impl<'a> CommandFacts<'a, '_> {
                     (Some(reply.memory), Pass::ReplyMemory),
                     (input.map(|param| param.id), Pass::InputWords),
                 ];
-                let into = changed(base, "_into", Purpose::Only, changes);
+                let into = changed(base, "_into", FormKind::Only, changes);
                 vec![base.clone(), Form { outcome: Returned::Reply(reply), ..into }]
             }
             _ => return None,
@@ -176,14 +176,14 @@ impl<'a> CommandFacts<'a, '_> {
 
 const ALONE: &str = "a query, reply or list must be all that the command returns";
 
-/// A copy of `base` with a suffix on its name, another purpose, and some parameters passed in another way.
+/// A copy of `base` with a suffix on its name, another kind, and some parameters passed in another way.
 fn changed<'a, const N: usize>(
     base: &Form<'a>,
     suffix: &str,
-    purpose: Purpose<'a>,
+    kind: FormKind<'a>,
     changes: [(Option<Id<'a>>, Pass<'a>); N],
 ) -> Form<'a> {
-    let mut form = Form { name: format!("{}{suffix}", base.name), purpose, ..base.clone() };
+    let mut form = Form { name: format!("{}{suffix}", base.name), kind, ..base.clone() };
     for (id, pass) in changes.into_iter().filter_map(|(id, pass)| Some((id?, pass))) {
         form[id].pass = pass;
     }
@@ -198,9 +198,9 @@ fn transfers<'a>(
     blocking: Id<'a>,
 ) -> Vec<Form<'a>> {
     let raw = [(Some(pointer), Pass::Pointer { optional: false }), (size, Pass::Value)];
-    let raw = changed(base, "_ptr", Purpose::Transfer { pointer, size, blocking }, raw);
-    let purpose = Purpose::Blocking { from_ptr: raw.name.clone() };
-    vec![changed(base, "", purpose, [(Some(blocking), Pass::True)]), raw]
+    let raw = changed(base, "_ptr", FormKind::Transfer { pointer, size, blocking }, raw);
+    let kind = FormKind::Blocking { from_ptr: raw.name.clone() };
+    vec![changed(base, "", kind, [(Some(blocking), Pass::True)]), raw]
 }
 
 /// The three forms that create a memory object: without host memory, from a slice, and from a raw pointer.
@@ -211,7 +211,7 @@ fn creations<'a>(
     slice: HostMemory<'a>,
 ) -> Vec<Form<'a>> {
     let [from_slice, from_ptr] = ["_from_slice", "_from_ptr"];
-    let purpose = |memory| Purpose::Host {
+    let kind = |memory| FormKind::Host {
         creation,
         memory,
         from_slice: base.name.clone() + from_slice,
@@ -221,8 +221,8 @@ fn creations<'a>(
     let without = [(pointer, Pass::Null), (size, Pass::Value)];
     let raw = [(pointer, Pass::Pointer { optional: true }), (size, Pass::Value)];
     vec![
-        changed(base, "", purpose(HostMemory::None), without),
-        changed(base, from_slice, purpose(slice), []),
-        changed(base, from_ptr, Purpose::HostPointer(creation), raw),
+        changed(base, "", kind(HostMemory::None), without),
+        changed(base, from_slice, kind(slice), []),
+        changed(base, from_ptr, FormKind::HostPointer(creation), raw),
     ]
 }

@@ -19,7 +19,7 @@ pub struct Form<'a> {
     pub variant: Option<&'a str>,
     pub params: Vec<Param<'a>>,
     pub outcome: Returned<'a>,
-    pub purpose: Purpose<'a>,
+    pub kind: FormKind<'a>,
     /// The overlay's advice for callers.
     pub notes: Vec<&'a str>,
     pub duties: Vec<Duty<'a>>,
@@ -87,7 +87,7 @@ pub enum Duty<'a> {
 
 /// What sets a wrapper apart from the others of its command.
 #[derive(Clone)]
-pub enum Purpose<'a> {
+pub enum FormKind<'a> {
     /// Nothing does, or it is the ordinary one.
     Only,
     /// Blocks, so that the host memory can be borrowed.
@@ -339,13 +339,13 @@ impl<'a> Form<'a> {
             Pass::Strings | Pass::Buffers { .. } | Pass::Offsets { .. } => &[support::POINTERS],
             _ => &[],
         });
-        let for_purpose = match self.purpose {
-            Purpose::Host { memory: HostMemory::Image { .. }, .. } => {
+        let for_kind = match self.kind {
+            FormKind::Host { memory: HostMemory::Image { .. }, .. } => {
                 &[support::HOST, support::IMAGE, support::EXTENT][..]
             }
-            Purpose::Host { .. } | Purpose::HostPointer(_) => &[support::HOST],
+            FormKind::Host { .. } | FormKind::HostPointer(_) => &[support::HOST],
             _ => &[],
         };
-        for_parameters.chain([for_purpose]).flatten().copied().collect()
+        for_parameters.chain([for_kind]).flatten().copied().collect()
     }
 }

@@ -24,6 +24,7 @@ const SUFFIX: &str = ".clbind-program";
 /// The hash of all that a program's binaries depend on.
 pub(crate) type CacheKey = [u8; 32];
 
+/// A folder with one file for each cached program.
 #[derive(Clone, Debug)]
 pub(crate) struct CacheFolder {
     pub path: PathBuf,

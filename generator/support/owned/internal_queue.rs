@@ -12,6 +12,7 @@ use super::{
 use crate::owned::{Context, Queue, info};
 use std::sync::Mutex;
 
+/// Where a context keeps that queue, once it is made.
 #[derive(Default)]
 struct InternalQueue(Mutex<Option<Queue>>);
 

@@ -37,14 +37,14 @@ enum Base {
 
 /// What stands between the braces of a struct, a union or an enumeration.
 enum Body {
-    Struct(Vec<Entry>),
-    Union(Vec<Entry>),
+    Struct(Vec<DeclarationGroup>),
+    Union(Vec<DeclarationGroup>),
     Enum(Vec<(String, Expr)>),
 }
 
 /// One C declaration: a base type, and the names that are declared with it. If the base is a nested type, its name is
 /// empty in those until [`DefinitionParser::named`] gives it one.
-struct Entry(Base, Vec<Declaration>);
+struct DeclarationGroup(Base, Vec<Declaration>);
 
 impl<'a> DefinitionParser<'a> {
     pub fn new(is_type: &'a dyn Fn(&str) -> bool) -> Self {
@@ -53,7 +53,7 @@ impl<'a> DefinitionParser<'a> {
 
     /// Parses `typedef ...;`, or `struct tag {...};` as the definition of `name`.
     pub fn definition(&mut self, name: &str, text: &str) -> Parsed<Definition> {
-        let (is_typedef, Entry(base, declared)) = Cursor::whole(text, |cursor| {
+        let (is_typedef, DeclarationGroup(base, declared)) = Cursor::whole(text, |cursor| {
             let parsed = (cursor.eat("typedef"), self.entry(cursor)?);
             // The registry's `aligned` attributes only restate natural alignment on 64-bit targets,
             // and elsewhere the headers do not follow them.
@@ -102,7 +102,7 @@ impl<'a> DefinitionParser<'a> {
         self.define(name, Some(format!("{kind} {name}")), body)
     }
 
-    fn entries(&self, cursor: &mut Cursor<'_>) -> Parsed<Vec<Entry>> {
+    fn entries(&self, cursor: &mut Cursor<'_>) -> Parsed<Vec<DeclarationGroup>> {
         let mut entries = Vec::new();
         while !matches!(cursor.peek(0), "" | "}") {
             entries.push(self.entry(cursor)?);
@@ -113,7 +113,7 @@ impl<'a> DefinitionParser<'a> {
         Ok(entries)
     }
 
-    fn entry(&self, cursor: &mut Cursor<'_>) -> Parsed<Entry> {
+    fn entry(&self, cursor: &mut Cursor<'_>) -> Parsed<DeclarationGroup> {
         let mut is_const = qualifiers(cursor);
         let has_body =
             TAG_KINDS.contains(&cursor.peek(0)) && (cursor.peek(1) == "{" || cursor.peek(2) == "{");
@@ -131,7 +131,7 @@ impl<'a> DefinitionParser<'a> {
             }
             is_more = cursor.eat(",");
         }
-        Ok(Entry(base, declared))
+        Ok(DeclarationGroup(base, declared))
     }
 
     fn body(&self, cursor: &mut Cursor<'_>) -> Parsed<Base> {
@@ -194,11 +194,11 @@ impl<'a> DefinitionParser<'a> {
     fn members(
         &mut self,
         owner: &str,
-        entries: Vec<Entry>,
+        entries: Vec<DeclarationGroup>,
         unions: AnonymousUnion,
     ) -> Parsed<Vec<Member>> {
         let (mut members, mut anonymous) = (Vec::new(), 0);
-        for Entry(base, mut declared) in entries {
+        for DeclarationGroup(base, mut declared) in entries {
             let base = match base {
                 Base::Body { tag: None, body: Body::Union(inner) }
                     if declared.is_empty() && unions == AnonymousUnion::Kept =>

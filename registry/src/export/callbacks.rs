@@ -20,6 +20,7 @@ pub struct Callback<'a> {
     parameters: Vec<CallbackParameter<'a>>,
 }
 
+/// A parameter of a callback, and what the driver passes in it.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct CallbackParameter<'a> {

@@ -53,6 +53,7 @@ struct Call<'a> {
     callback: Option<Callback<'a>>,
 }
 
+/// A parameter of a command, as one way of calling uses it.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Parameter<'a> {
@@ -62,7 +63,7 @@ struct Parameter<'a> {
     #[serde(flatten)]
     ty: Typed,
     #[serde(flatten)]
-    role: Purpose<'a>,
+    role: OptionalRole<'a>,
     /// How much it points to: the parameter that holds the number, or the number itself. Its role
     /// says whether elements or bytes are counted.
     count: Option<Count<'a>>,
@@ -76,10 +77,11 @@ struct Parameter<'a> {
     reading: Reading<'a>,
 }
 
+/// The role of a parameter, which may be null.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
-enum Purpose<'a> {
+enum OptionalRole<'a> {
     Known(Role<'a>),
     /// A parameter of a command that is `undescribed`.
     Unknown {
@@ -87,6 +89,7 @@ enum Purpose<'a> {
     },
 }
 
+/// A number of elements: the name of the parameter that gives it, or the number itself.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
@@ -182,7 +185,7 @@ fn without_role<'a>(model: &'a Model, command: &str, declared: &'a Declaration) 
         name: &declared.name,
         summary: model.parameter_summary(command, declared),
         ty: Typed::new(model, &declared.ty),
-        role: Purpose::Unknown { role: () },
+        role: OptionalRole::Unknown { role: () },
         count: None,
         direction: None,
         nullable: None,
@@ -203,7 +206,7 @@ fn call<'a>(
     call: &api::Call<'a>,
 ) -> Call<'a> {
     let parameters = call.parameters.iter().map(|parameter| Parameter {
-        role: Purpose::Known(parameter.role.clone()),
+        role: OptionalRole::Known(parameter.role.clone()),
         count: match parameter.role {
             Role::Array { length, .. } => Some(Count::Fixed(length)),
             _ => parameter.role.count().map(|count| Count::Parameter(count.name)),

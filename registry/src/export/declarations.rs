@@ -29,6 +29,7 @@ pub struct Struct<'a> {
     members: Vec<Member<'a>>,
 }
 
+/// A member of a struct.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged)]
@@ -40,6 +41,7 @@ enum Member<'a> {
     },
 }
 
+/// A named member of a struct or a union.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Field<'a> {

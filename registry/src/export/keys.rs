@@ -55,6 +55,7 @@ pub struct PropertyList<'a> {
     keys: BTreeMap<&'a str, Property<'a>>,
 }
 
+/// What follows a key in a property list.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Property<'a> {

@@ -20,6 +20,7 @@ use std::collections::BTreeMap;
 
 const FORMAT: u32 = 1;
 
+/// A JSON object whose keys are C names.
 type ByName<'a, T> = BTreeMap<&'a str, T>;
 
 /// Some or all of OpenCL, with all that it refers to. Serialised as JSON, it is the export format.

@@ -3,6 +3,7 @@
 use crate::{Model, api::Mistake, c::Declaration};
 use serde::Serialize;
 
+/// When a driver reads what a parameter points to, and its statuses for a wrong argument.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Reading<'a> {

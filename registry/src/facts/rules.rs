@@ -5,6 +5,7 @@ use super::{
     references::{ConstantId, ParameterId},
 };
 
+/// The constants that a rule names.
 type Constants<'a> = List<'a, ConstantId<'a>>;
 
 /// An error condition of the specification, on one parameter.

@@ -4,7 +4,7 @@ use crate::{finding::Finding, place::Place};
 use clbind_observe::process::{self, PerProcess};
 use clbind_report::{
     Colour, Log,
-    findings::{self, Call, FormattedArguments, Report},
+    findings::{self, FormattedArguments, Report, ReportedCall},
     frames::Frame,
     remote_flag::RemoteFlag,
     rules::Rule,
@@ -96,7 +96,7 @@ impl Output {
         }
         let of_call = site.map(|site| self.frames(&site.place));
         let of_notes = Vec::from_iter(notes.iter().map(|(_, place)| self.frames(place)));
-        let call = site.zip(of_call.as_deref()).map(|(site, place)| Call {
+        let call = site.zip(of_call.as_deref()).map(|(site, place)| ReportedCall {
             command: site.command,
             arguments: &site.arguments,
             thread: site.thread,

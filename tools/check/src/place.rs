@@ -21,6 +21,7 @@ const RUNTIMES: [&str; 3] = ["libc.so", "libpython", "python"];
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place(Option<Arc<Backtrace>>);
 
+/// The stack of a thread at one call.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Backtrace {
     /// The return addresses, innermost first.

@@ -10,17 +10,17 @@ const MAX_IN_FULL: usize = 3;
 const MAX_LENGTH: usize = 200;
 
 /// What the reference has on one name.
-struct Entry {
+struct Explanation {
     name: &'static str,
     value: Option<i128>,
     text: &'static str,
 }
 
-fn entries() -> impl Iterator<Item = Entry> {
+fn entries() -> impl Iterator<Item = Explanation> {
     REFERENCE.trim_start_matches("# ").split("\n# ").filter_map(|entry| {
         let (head, text) = entry.split_once('\n')?;
         let mut words = head.split_whitespace();
-        Some(Entry {
+        Some(Explanation {
             name: words.next()?,
             value: words.next().and_then(|value| value.parse().ok()),
             text: text.trim_end(),
@@ -49,7 +49,7 @@ fn number(text: &str) -> Option<i128> {
     }
 }
 
-fn with_value(number: i128) -> Result<Vec<Entry>> {
+fn with_value(number: i128) -> Result<Vec<Explanation>> {
     let having = |number| Vec::from_iter(entries().filter(|entry| entry.value == Some(number)));
     // Programs often print a status as an unsigned number of 32 bits.
     let as_status = u32::try_from(number).map_or(number, |bits| (bits as i32).into());
@@ -68,7 +68,7 @@ fn stem(name: &str) -> String {
     lower.strip_prefix("cl").unwrap_or(&lower).trim_start_matches('_').to_owned()
 }
 
-fn named(name: &str) -> Result<Vec<Entry>> {
+fn named(name: &str) -> Result<Vec<Explanation>> {
     let wanted = stem(name);
     let alike =
         entries().filter(|entry| [&wanted, &name.to_lowercase()].contains(&&stem(entry.name)));

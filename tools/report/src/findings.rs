@@ -17,7 +17,7 @@ pub enum FormattedArguments {
 }
 
 /// The call that a finding is about.
-pub struct Call<'a> {
+pub struct ReportedCall<'a> {
     pub command: &'static str,
     pub arguments: &'a FormattedArguments,
     pub thread: u32,
@@ -33,7 +33,7 @@ pub struct Report<'a> {
     pub status: Option<i32>,
     /// Whether the call gets that status, and never reaches the driver.
     pub stops_call: bool,
-    pub call: Option<Call<'a>>,
+    pub call: Option<ReportedCall<'a>>,
     /// Further lines, each with a related place, which may be empty.
     pub notes: Vec<(&'a str, &'a [Frame])>,
 }
@@ -53,8 +53,11 @@ impl Report<'_> {
 
     pub fn text(&self, Colour { bad, doubtful, strong, end, .. }: Colour) -> String {
         let mut lines = Vec::new();
-        if let Some(Call {
-            command, arguments: FormattedArguments::Text(arguments), place, ..
+        if let Some(ReportedCall {
+            command,
+            arguments: FormattedArguments::Text(arguments),
+            place,
+            ..
         }) = &self.call
         {
             lines.push(format!("in {command}({arguments})"));

@@ -68,7 +68,7 @@ pub struct Details {
 }
 
 /// A record as the command reads it.
-pub struct Entry<'a> {
+pub struct JournalEntry<'a> {
     pub process: u32,
     pub kind: RecordKind,
     pub name: Cow<'a, str>,
@@ -153,7 +153,11 @@ impl Writer {
 
 /// Gives `take` each record, and removes the files that it has read. It reads only full files,
 /// unless this `is_last`.
-pub fn drain(folder: &Path, is_last: bool, mut take: impl FnMut(&Entry<'_>)) -> io::Result<()> {
+pub fn drain(
+    folder: &Path,
+    is_last: bool,
+    mut take: impl FnMut(&JournalEntry<'_>),
+) -> io::Result<()> {
     let paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path()));
     let mut paths: Vec<PathBuf> = paths.collect::<io::Result<_>>()?;
     paths
@@ -175,7 +179,7 @@ pub fn drain(folder: &Path, is_last: bool, mut take: impl FnMut(&Entry<'_>)) -> 
 }
 
 /// Splits off the first record, and returns it with the remaining bytes.
-fn first_entry(process: u32, bytes: &[u8]) -> Option<(Entry<'_>, &[u8])> {
+fn first_entry(process: u32, bytes: &[u8]) -> Option<(JournalEntry<'_>, &[u8])> {
     use RecordKind::*;
     let (head, rest) = bytes.split_at_checked(HEAD)?;
     let kind =
@@ -184,5 +188,5 @@ fn first_entry(process: u32, bytes: &[u8]) -> Option<(Entry<'_>, &[u8])> {
     let (details, later) = rest.split_at_checked(head[1].into())?;
     let (name, record) = (String::from_utf8_lossy(name), bytemuck::pod_read_unaligned(&head[4..]));
     let details = bytemuck::try_pod_read_unaligned(details).unwrap_or_default();
-    Some((Entry { process, kind, name, record, details }, later))
+    Some((JournalEntry { process, kind, name, record, details }, later))
 }

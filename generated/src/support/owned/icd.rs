@@ -19,7 +19,9 @@ use std::{
     vec::Vec,
 };
 
+/// A driver's `clGetExtensionFunctionAddress`.
 type GetAddress = unsafe extern "system" fn(*const c_char) -> *mut c_void;
+/// A driver's `clIcdGetPlatformIDsKHR`.
 type GetPlatforms = unsafe extern "system" fn(u32, *mut sys::cl_platform_id, *mut u32) -> i32;
 
 /// A driver that a file or a variable registers.

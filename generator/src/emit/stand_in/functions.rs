@@ -9,7 +9,7 @@ use crate::{
     plan::{
         failure::Failure,
         stand_in::functions::{
-            DirectFunction, DispatchHandle, LookedUpFunction, OutdatedFunction, Place,
+            DirectFunction, DispatchHandle, HandlePosition, LookedUpFunction, OutdatedFunction,
             PrivateOutput,
         },
     },
@@ -147,12 +147,12 @@ fn dispatch_handle(
 ) -> TokenStream {
     let (parameter, status, as_raw) = (ident(parameter), decimal(status), as_raw(looked_up));
     let handle = match place {
-        Place::Itself => quote!(#parameter #as_raw),
-        Place::First(count) => {
+        HandlePosition::Itself => quote!(#parameter #as_raw),
+        HandlePosition::First(count) => {
             let count = ident(count);
             quote!(lookup::first(#parameter.cast(), #count as usize))
         }
-        Place::Listed(key) => {
+        HandlePosition::Listed(key) => {
             let key = hexadecimal(key);
             return quote!(Preferred(lookup::listed(#parameter.cast(), #key), #status));
         }

@@ -3,7 +3,7 @@
 use crate::{
     emit::tokens::{decimal, ident},
     plan::wrapper::{
-        Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, RegionUnit,
+        Count, Creation, Form, FormKind, Handle, HostMemory, Id, Param, Pass, RegionUnit,
         TransferRegion,
     },
 };
@@ -12,15 +12,15 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 pub fn statements(command: &str, form: &Form<'_>) -> TokenStream {
-    let (creation, host) = match &form.purpose {
-        Purpose::HostPointer(creation) => (Some(creation), Some(host_pointer(form, creation))),
-        Purpose::Host { creation, memory, from_slice, from_ptr } => {
+    let (creation, host) = match &form.kind {
+        FormKind::HostPointer(creation) => (Some(creation), Some(host_pointer(form, creation))),
+        FormKind::Host { creation, memory, from_slice, from_ptr } => {
             (Some(creation), Some(host_memory(form, creation, memory, [from_slice, from_ptr])))
         }
-        Purpose::Only
-        | Purpose::Blocking { .. }
-        | Purpose::Transfer { .. }
-        | Purpose::NullData(_) => (None, None),
+        FormKind::Only
+        | FormKind::Blocking { .. }
+        | FormKind::Transfer { .. }
+        | FormKind::NullData(_) => (None, None),
     };
     let listed = creation.and_then(|creation| creation.list).map(|(list, kind)| {
         let (list, kind) = (&form[list], ident(kind));

@@ -13,7 +13,7 @@ use crate::{
         module::Command,
         provenance::Provenance,
         wrapper::{
-            Count, Creation, Form, Handle, HostMemory, Id, Param, Pass, Purpose, RegionUnit,
+            Count, Creation, Form, FormKind, Handle, HostMemory, Id, Param, Pass, RegionUnit,
             Returned, TransferRegion,
         },
     },
@@ -29,7 +29,7 @@ pub fn describe(command: &Command<'_>, form: &Form<'_>) -> Docs {
         .params
         .iter()
         .flat_map(|param| notes(form, param))
-        .chain(purpose(form))
+        .chain(of_kind(form))
         .chain(result(form))
         .chain(form.notes.iter().map(|note| markdown::plain(note)));
     docs.bullets(notes);
@@ -59,15 +59,15 @@ fn method(name: &str) -> String {
 
 /// The words that tell a form from the others of its command.
 fn manner(form: &Form<'_>) -> String {
-    match (&form.purpose, &form.outcome) {
-        (Purpose::Blocking { .. }, _) => {
+    match (&form.kind, &form.outcome) {
+        (FormKind::Blocking { .. }, _) => {
             " with a slice, and blocks until the transfer is done".into()
         }
-        (Purpose::Transfer { .. }, _) => " with a raw pointer, blocking or not".into(),
-        (Purpose::NullData(at), _) => format!(" with a size and a null {}", code(form, *at)),
-        (Purpose::Host { memory: HostMemory::None, .. }, _) => " without host memory".into(),
-        (Purpose::HostPointer(_), _) => " with host memory that the driver may keep".into(),
-        (Purpose::Host { .. }, _) => " with a slice that the driver copies".into(),
+        (FormKind::Transfer { .. }, _) => " with a raw pointer, blocking or not".into(),
+        (FormKind::NullData(at), _) => format!(" with a size and a null {}", code(form, *at)),
+        (FormKind::Host { memory: HostMemory::None, .. }, _) => " without host memory".into(),
+        (FormKind::HostPointer(_), _) => " with host memory that the driver may keep".into(),
+        (FormKind::Host { .. }, _) => " with a slice that the driver copies".into(),
         (_, Returned::Query { .. }) => " with a typed key from an `info` module".into(),
         (_, Returned::Reply(reply)) => format!(" to fill {}", code(form, reply.memory)),
         (_, Returned::List { .. }) => " and returns all that it lists".into(),
@@ -127,7 +127,7 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
         Pass::Handle(Handle::Nullable) => {
             format!("A null `{name}` is passed on, and leaves the choice to the driver.")
         }
-        Pass::Null if matches!(form.purpose, Purpose::Only) => format!("`{name}` is null."),
+        Pass::Null if matches!(form.kind, FormKind::Only) => format!("`{name}` is null."),
         Pass::Properties { list, nonempty } => {
             let empty =
                 if *nonempty { "and must not be empty" } else { "and `&[]` asks for the defaults" };
@@ -139,22 +139,22 @@ fn notes(form: &Form<'_>, param: &Param<'_>) -> Vec<String> {
     vec![note]
 }
 
-fn purpose(form: &Form<'_>) -> Option<String> {
-    match &form.purpose {
-        Purpose::Blocking { from_ptr } => {
+fn of_kind(form: &Form<'_>) -> Option<String> {
+    match &form.kind {
+        FormKind::Blocking { from_ptr } => {
             Some(format!("For a transfer that does not block, use {}.", method(from_ptr)))
         }
-        Purpose::Host { memory: HostMemory::None, from_slice, from_ptr, .. } => Some(format!(
+        FormKind::Host { memory: HostMemory::None, from_slice, from_ptr, .. } => Some(format!(
             "Flags that ask for host memory are refused: use {} or {}.",
             method(from_slice),
             method(from_ptr)
         )),
-        Purpose::HostPointer(Creation { pointer, flags, .. }) => Some(format!(
+        FormKind::HostPointer(Creation { pointer, flags, .. }) => Some(format!(
             "{} must be non-null exactly when {} asks for host memory.",
             code(form, *pointer),
             code(form, *flags)
         )),
-        Purpose::Host { creation: Creation { flags, .. }, from_ptr, .. } => Some(format!(
+        FormKind::Host { creation: Creation { flags, .. }, from_ptr, .. } => Some(format!(
             "`CL_MEM_COPY_HOST_PTR` is added to {}. Flags such as `CL_MEM_USE_HOST_PTR`, with which \
              the driver would keep the borrow, are refused: use {}.",
             code(form, *flags),

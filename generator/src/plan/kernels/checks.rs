@@ -4,7 +4,7 @@
 use crate::kernels::{
     declared::{
         Body, Constant, Data, Declared, DeclaredType, Field, Kernel, Number, Parameter,
-        ParameterType, Pointer, Target,
+        ParameterType, Pointee, Pointer,
     },
     lexer,
 };
@@ -205,10 +205,10 @@ impl Checker<'_> {
         let spelling = |parameter: &Parameter| match &parameter.ty {
             ParameterType::Value(data) => self.spelling(data),
             ParameterType::Pointer(Pointer { qualifiers, target, .. }) => match target {
-                Target::Data(data) => {
+                Pointee::Data(data) => {
                     format!("{} {qualifiers} {}", self.spelling(data), pointer(data))
                 }
-                Target::Opaque(name) => format!("{qualifiers} {name} *"),
+                Pointee::Opaque(name) => format!("{qualifiers} {name} *"),
             },
             ParameterType::Image(image, access) => format!("{access} {image}"),
             ParameterType::Sampler => "sampler_t".to_owned(),

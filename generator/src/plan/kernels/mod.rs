@@ -8,7 +8,7 @@ pub mod structs;
 use super::types::RustCode;
 use crate::{
     kernels::declared::{
-        self, Data, Declared, Embedded, Number, Parameter, ParameterType, Pointer, Scalar, Target,
+        self, Data, Declared, Embedded, Number, Parameter, ParameterType, Pointee, Pointer, Scalar,
     },
     names,
 };
@@ -119,11 +119,11 @@ fn argument(parameter: &ParameterType, rust: impl FnOnce(&Data) -> RustCode) -> 
     let ty = match parameter {
         ParameterType::Pointer(Pointer { is_local: true, target, .. }) => {
             let element =
-                if let Target::Data(data) = target { rust(data) } else { RustCode("u8".into()) };
+                if let Pointee::Data(data) = target { rust(data) } else { RustCode("u8".into()) };
             return ("usize".to_owned(), Passing::Local(element));
         }
         ParameterType::Pointer(Pointer { target, .. }) => {
-            let element = if let Target::Data(data) = target {
+            let element = if let Pointee::Data(data) = target {
                 rust(data)
             } else {
                 RustCode("owned::Void".into())

@@ -6,7 +6,7 @@ use super::{
     parameters::WrapperFacts,
 };
 use crate::{
-    plan::wrapper::{self, HostMemory, Pass, Purpose},
+    plan::wrapper::{self, FormKind, HostMemory, Pass},
     support::owned::{PROGRAM, UNHOOKED_DUTY},
 };
 use clbind_registry::api::{Hook, Proof};
@@ -18,8 +18,8 @@ impl<'a> WrapperFacts<'_, 'a> {
             .filter_map(|duty| self.remaining(duty, method, are_ranges_checked))
             .collect();
         let has_contents = matches!(
-            self.form.purpose,
-            Purpose::Host { memory: HostMemory::Buffer | HostMemory::Image { .. }, .. }
+            self.form.kind,
+            FormKind::Host { memory: HostMemory::Buffer | HostMemory::Image { .. }, .. }
         );
         if self.makes_memory() && !has_contents && !self.makes_pipe() {
             duties.push(MethodDuty::Unwritten);
@@ -106,7 +106,7 @@ impl<'a> WrapperFacts<'_, 'a> {
                 self.ranges().next().is_some() && self.ranges().all(|range| is_held(range.memory))
             }
             Proof::NoHostPointer => {
-                matches!(self.form.purpose, Purpose::Blocking { .. } | Purpose::Host { .. })
+                matches!(self.form.kind, FormKind::Blocking { .. } | FormKind::Host { .. })
             }
             Proof::HostSlice => self.makes_image_of_slice(),
             Proof::Allocation => matches!(method.outputs[..], [Output::Allocation { .. }]),

@@ -8,7 +8,9 @@ use crate::{
     plan::{
         closures::ClosureForm,
         types::{RustCode, TypeMapper},
-        wrapper::{Form, Handle, HostMemory, Id, Param, Pass, Purpose, RegionUnit, TransferRegion},
+        wrapper::{
+            Form, FormKind, Handle, HostMemory, Id, Param, Pass, RegionUnit, TransferRegion,
+        },
     },
     support::owned::{EVENT, IMAGE_FORMAT, MEMORY, SEMAPHORE},
 };
@@ -187,7 +189,7 @@ impl<'p, 'a> WrapperFacts<'p, 'a> {
     }
 
     pub fn makes_image_of_slice(&self) -> bool {
-        matches!(self.form.purpose, Purpose::Host { memory: HostMemory::Image { .. }, .. })
+        matches!(self.form.kind, FormKind::Host { memory: HostMemory::Image { .. }, .. })
     }
 
     fn is_data_of_optional_callback(&self, id: Id<'_>) -> bool {

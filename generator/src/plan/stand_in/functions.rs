@@ -73,7 +73,7 @@ pub struct PrivateOutput {
 /// The handle among a call's arguments that tells which driver the call is for.
 pub struct DispatchHandle<'a> {
     pub parameter: String,
-    pub place: Place,
+    pub place: HandlePosition,
     /// The type of the handle, if core queries lead from it to the platform.
     pub route: Option<&'a str>,
     /// The status of a call whose handle belongs to no driver.
@@ -81,7 +81,7 @@ pub struct DispatchHandle<'a> {
 }
 
 /// Where in its parameter a dispatch handle is.
-pub enum Place {
+pub enum HandlePosition {
     Itself,
     /// In an array with this count.
     First(String),
@@ -153,9 +153,9 @@ fn dispatch_handle<'a>(
     Some(DispatchHandle {
         parameter: names[parameter.position].clone(),
         place: match place {
-            api::Place::Itself => Place::Itself,
-            api::Place::First { count } => Place::First(names[count.position].clone()),
-            api::Place::Listed { key } => Place::Listed(model.integer(key)?),
+            api::Place::Itself => HandlePosition::Itself,
+            api::Place::First { count } => HandlePosition::First(names[count.position].clone()),
+            api::Place::Listed { key } => HandlePosition::Listed(model.integer(key)?),
         },
         route: model.route(handle).map(|_| handle),
         status: model.integer(status)?,

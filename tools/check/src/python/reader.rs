@@ -29,6 +29,7 @@ struct Reader {
     changed: Condvar,
 }
 
+/// How far a reader is with a request.
 enum State {
     Idle,
     /// A caller waits. This is the address of its thread state.

@@ -18,7 +18,7 @@ use anyhow::Result;
 use clbind_observe::process::now;
 use clbind_report::{
     Colour,
-    journal::{self, Entry, RecordKind},
+    journal::{self, JournalEntry, RecordKind},
     settings::ProfileSettings,
 };
 use queues::Queues;
@@ -40,7 +40,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn add(&mut self, entry: &Entry<'_>) {
+    fn add(&mut self, entry: &JournalEntry<'_>) {
         self.rows.add(entry);
         match entry.kind {
             RecordKind::Queue => self.queues.add(entry),

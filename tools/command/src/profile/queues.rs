@@ -1,6 +1,6 @@
 //! The queues of a run: the device of each, and its clock.
 
-use clbind_report::journal::{Entry, Record};
+use clbind_report::journal::{JournalEntry, Record};
 use std::collections::BTreeMap;
 
 /// A command queue of one process.
@@ -32,7 +32,7 @@ pub struct Queues {
 }
 
 impl Queues {
-    pub fn add(&mut self, entry: &Entry<'_>) {
+    pub fn add(&mut self, entry: &JournalEntry<'_>) {
         let own = (entry.name.trim().to_owned(), entry.details.device);
         let device =
             self.devices.iter().position(|known| *known == own).unwrap_or(self.devices.len());
@@ -57,7 +57,7 @@ impl Queues {
     ///
     /// The device's time for enqueuing a command lies within the call that did it. That bounds the offset between the
     /// clocks. Each command corrects the offset to its own bounds, which also follows a clock that drifts.
-    pub fn run(&mut self, entry: &Entry<'_>) -> Run {
+    pub fn run(&mut self, entry: &JournalEntry<'_>) -> Run {
         let Record { start, end, on_device: [enqueued, began, ended], queue, .. } = entry.record;
         let queue = self.queues.entry((entry.process, queue)).or_default();
         let [least, most] = [start, end].map(|time| i128::from(time) - i128::from(enqueued));

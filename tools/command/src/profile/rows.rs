@@ -1,6 +1,6 @@
 //! Sums the records up, for each kernel, transfer, build and function.
 
-use clbind_report::journal::{Entry, RecordKind};
+use clbind_report::journal::{JournalEntry, RecordKind};
 use hdrhistogram::Histogram;
 use std::{
     cmp::Reverse,
@@ -18,7 +18,7 @@ pub const TINY: u64 = 4096;
 /// The global and the local size of a launch. The second is empty if the driver has chosen it.
 pub type Sizes = [Vec<u64>; 2];
 
-pub fn sizes(entry: &Entry<'_>) -> Sizes {
+pub fn sizes(entry: &JournalEntry<'_>) -> Sizes {
     [entry.details.global, entry.details.local]
         .map(|all| all.into_iter().take_while(|size| *size != 0).collect())
 }
@@ -65,8 +65,8 @@ pub struct Rows {
 }
 
 impl Rows {
-    pub fn add(&mut self, entry: &Entry<'_>) {
-        let Entry { kind, ref name, record, details, process } = *entry;
+    pub fn add(&mut self, entry: &JournalEntry<'_>) {
+        let JournalEntry { kind, ref name, record, details, process } = *entry;
         let time = match kind {
             RecordKind::Call | RecordKind::Build => record.end.saturating_sub(record.start),
             RecordKind::Kernel | RecordKind::Transfer => {

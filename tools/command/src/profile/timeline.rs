@@ -4,7 +4,7 @@ use super::{
     queues::{Queues, Run},
     rows,
 };
-use clbind_report::journal::{Entry, RecordKind};
+use clbind_report::journal::{JournalEntry, RecordKind};
 use serde_json::{Value, json};
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -57,7 +57,7 @@ impl Timeline {
         }
     }
 
-    pub fn add_call(&mut self, &Entry { process, ref name, record, .. }: &Entry<'_>) {
+    pub fn add_call(&mut self, &JournalEntry { process, ref name, record, .. }: &JournalEntry<'_>) {
         if self.threads.insert((process, record.thread)) {
             self.name_thread(process, record.thread, &format!("thread {}", record.thread));
         }
@@ -66,8 +66,8 @@ impl Timeline {
     }
 
     /// Draws a command in a free lane of its queue, with an arrow from the call that enqueued it.
-    pub fn add_run(&mut self, entry: &Entry<'_>, run: Run, queues: &Queues) {
-        let Entry { process, kind, ref name, record, .. } = *entry;
+    pub fn add_run(&mut self, entry: &JournalEntry<'_>, run: Run, queues: &Queues) {
+        let JournalEntry { process, kind, ref name, record, .. } = *entry;
         let [_, began, ended] = record.on_device;
         let lanes = self.queues.entry((process, record.queue)).or_default();
         let free = lanes.iter().position(|lane| lane.end_on_device <= began);
