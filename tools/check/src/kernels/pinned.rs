@@ -41,15 +41,16 @@ impl Pinned {
         }
     }
 
-    /// Frees the memory after the copies that use it.
+    /// Unmaps the memory after the copies that use it, calls `wait`, and releases the buffer.
     ///
     /// # Safety
     ///
     /// `queue` must be the live in-order queue of those copies.
-    pub unsafe fn release(self, driver: &Driver, queue: cl_command_queue) {
+    pub unsafe fn release(self, driver: &Driver, queue: cl_command_queue, wait: impl FnOnce()) {
         // SAFETY: the mapping and the reference are ours, and `self` is dropped here.
         unsafe {
             _ = driver.cl.enqueue_unmap_mem_object(queue, self.buffer, self.address, &[], None);
+            wait();
             _ = driver.cl.release_mem_object(self.buffer);
         }
     }

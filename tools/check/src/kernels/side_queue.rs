@@ -8,6 +8,7 @@ use crate::state::{
     locks::locked,
     memory::HOST_LIMITS,
     red_zones::{Piece, Storage, memory_object},
+    threads::IS_IN_CALLBACK,
 };
 use clbind::{layer::Next, sys::*};
 use clbind_observe::Object;
@@ -54,16 +55,12 @@ pub fn with<T>(
 }
 
 pub fn release(driver: &Driver, queue: &Object) {
-    let Some(own) = Attached::attached_to(queue).and_then(|own| locked(&own.0).take()) else {
+    let Some(mut own) = Attached::attached_to(queue).and_then(|own| locked(&own.0).take()) else {
         return;
     };
+    own.unpin(driver);
     // SAFETY: this is our own reference, and `own` is dropped here.
-    unsafe {
-        if let Some(pinned) = own.pinned {
-            pinned.release(driver, own.queue);
-        }
-        _ = driver.cl.release_command_queue(own.queue);
-    }
+    _ = unsafe { driver.cl.release_command_queue(own.queue) };
 }
 
 impl SideQueue {
@@ -145,9 +142,8 @@ impl SideQueue {
 
     /// The address of `length` bytes of pinned memory. None if the driver has no more.
     fn pinned(&mut self, driver: &Driver, length: usize) -> Option<*mut c_void> {
-        if let Some(small) = self.pinned.take_if(|own| own.length < length) {
-            // SAFETY: the queue is ours.
-            unsafe { small.release(driver, self.queue) };
+        if self.pinned.as_ref().is_some_and(|own| own.length < length) {
+            self.unpin(driver);
         }
         if self.pinned.is_none() {
             // SAFETY: the queue is ours, and keeps its context alive.
@@ -155,6 +151,19 @@ impl SideQueue {
             self.finish(driver)?;
         }
         Some(self.pinned.as_ref()?.address)
+    }
+
+    /// Frees the pinned memory. It waits for that if it can, since a driver may crash if the program exits during a command.
+    fn unpin(&mut self, driver: &Driver) {
+        let Some(pinned) = self.pinned.take() else { return };
+        let queue = self.queue;
+        let wait = || {
+            if !self.is_stuck && !IS_IN_CALLBACK.get() {
+                self.finish(driver);
+            }
+        };
+        // SAFETY: the queue is ours.
+        unsafe { pinned.release(driver, queue, wait) };
     }
 
     /// Waits for the queue's commands. After None the queue is of no further use.
