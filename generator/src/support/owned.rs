@@ -224,6 +224,7 @@ pub fn hook_function(hook: Hook) -> (&'static str, &'static str) {
         Hook::WaitsForSemaphores => (SEMAPHORE, "semaphore_state::wait"),
         Hook::SharesSemaphore => (SEMAPHORE, "semaphore_state::share"),
         Hook::WaitsForEvents => (EVENT, "event::awaited"),
+        Hook::CreatesFromSource => (CONTEXT, "program_state::creating"),
         Hook::LocksProgram => (PROGRAM, "program_state::changing"),
         Hook::BuildsProgram => (PROGRAM, "program_state::building"),
         Hook::CompilesProgram => (PROGRAM, "program_state::compiling"),

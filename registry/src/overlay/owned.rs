@@ -40,6 +40,8 @@ pub enum Hook {
     SharesSemaphore,
     /// It blocks until its events have ended.
     WaitsForEvents,
+    /// It creates a program from a source, which can then be another's header.
+    CreatesFromSource,
     /// No other call may use its program at the same time.
     LocksProgram,
     /// It makes its program an executable.

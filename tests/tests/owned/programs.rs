@@ -1,10 +1,11 @@
 //! Programs in each state, from several threads, and with the options on which drivers crash.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 use crate::rig::{Rig, also_on_rusticl, assert_refused};
 use clbind::owned::*;
 use clbind_testkit::need;
+use clbind_tests::drivers::devices;
 use std::{
     sync::atomic::{AtomicBool, Ordering},
     thread,
@@ -59,7 +60,57 @@ fn a_header_has_a_source_and_the_name_of_a_file() {
         }
         let linked = Program::link(&rig.context, &[], None, &[&compiled(&rig)]).unwrap();
         assert_refused(compile(&linked, "a/b.h"), Reason::WrongState);
+        // After this, PoCL says that it has no binary either.
+        _ = linked.build(&[], Some("-nonsense"));
+        assert_refused(compile(&linked, "a/b.h"), Reason::WrongState);
         compile(&header, "a/b.h").unwrap();
+    }));
+}
+
+/// Like an empty source, it has no source, no binary and no build to show.
+#[test]
+#[expect(unsafe_code)]
+fn a_program_of_built_in_kernels_is_no_header() {
+    let with_names = |device: Device| {
+        let names = device.info(info::DeviceBuiltInKernels).unwrap();
+        Some((
+            Rig::new(&device),
+            names.split(';').next().filter(|name| !name.is_empty())?.to_owned(),
+        ))
+    };
+    let found = need!(devices()).into_iter().find_map(with_names);
+    let (rig, name) = need!(found.ok_or("no driver has built-in kernels; PoCL has".to_owned()));
+    let header =
+        unsafe { Program::create_with_built_in_kernels(&rig.context, &[&rig.device], &name) };
+    let compiled = unbuilt(&rig, SOURCE).compile(&[], None, &[&header.unwrap()], &["a.h"]);
+    assert_refused(compiled, Reason::WrongState);
+}
+
+#[test]
+fn an_empty_source_is_a_header_before_and_after_its_own_build() {
+    need!(also_on_rusticl(|rig| {
+        let compile = |header| unbuilt(&rig, SOURCE).compile(&[], None, &[header], &["a.h"]);
+        let [fresh, built] = ["", ""].map(|source| unbuilt(&rig, source));
+        compile(&fresh).unwrap();
+        built.build(&[], None).unwrap();
+        compile(&built).unwrap();
+    }));
+}
+
+/// Intel's CPU runtime makes a library with these options. In C, a second build and a query of its log crash it.
+#[test]
+fn a_source_that_has_become_a_library_is_not_built_again() {
+    need!(also_on_rusticl(|rig| {
+        let program = unbuilt(&rig, SOURCE);
+        _ = program.build(&[], Some("-I -create-library"));
+        let binary_type = program.build_info(&rig.device, info::ProgramBinaryType).unwrap();
+        assert!(binary_type == ProgramBinaryType::LIBRARY || !rig.is_on("Intel"));
+        let again = program.build(&[], None);
+        program.build_info(&rig.device, info::ProgramBuildLog).unwrap();
+        match binary_type {
+            ProgramBinaryType::LIBRARY => assert_refused(again, Reason::WrongState),
+            _ => again.unwrap(),
+        }
     }));
 }
 

@@ -4065,10 +4065,12 @@ impl Program {
         strings: &[impl AsRef<[u8]>],
     ) -> Result<Program> {
         let call = Checked::new("clCreateProgramWithSource", &context.0);
+        let hook = program_state::creating(&call, "context", [&*context.0].into_iter())?;
         let result = unsafe {
             table(call.source).create_program_with_source(context.as_raw(), strings)
         }?;
         let result = Program(call.adopt(Program::HANDLE_TYPE, result.as_raw()).into());
+        hook.succeeded(&result.0)?;
         Ok(result)
     }
 

@@ -15,7 +15,10 @@ use crate::{
     query::{Key, ProgramBuildInfo, Reply},
     sys,
 };
-use core::ptr;
+use core::{
+    ptr,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+};
 use std::{
     string::String,
     sync::{OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard},
@@ -26,6 +29,8 @@ use std::{
 #[derive(Default)]
 pub(crate) struct ProgramState {
     lock: RwLock<()>,
+    /// Whether we have created it from a source. No query tells an empty source from none.
+    has_source: AtomicBool,
     pub cached: OnceLock<CachedProgram>,
 }
 
@@ -67,6 +72,22 @@ impl<'a> ProgramLocks<'a> {
     }
 }
 
+/// A call that creates a program from a source.
+pub(crate) struct FromSource;
+
+impl FromSource {
+    #[inline]
+    pub fn succeeded(self, program: &Object) -> Result<()> {
+        program.state::<ProgramState>().has_source.store(true, Relaxed);
+        Ok(())
+    }
+}
+
+/// The hook of that call.
+pub fn creating<I>(_: &Checked<'_>, _: &'static str, _: I) -> Result<FromSource> {
+    Ok(FromSource)
+}
+
 /// The hook of a call that only uses its programs.
 pub fn using<'a>(
     _: &Checked<'_>,
@@ -100,7 +121,8 @@ pub fn compiling<'a>(
     call.require(fits, "input_headers", Reason::WrongState).map(|()| locks)
 }
 
-/// The hook of a build. It refuses a linked library, which Intel's CPU runtime accepts and crashes on later.
+/// The hook of a build. It refuses a library, which Intel's CPU runtime accepts and crashes on later. Some options make
+/// one of a source too.
 pub fn building<'a>(
     call: &Checked<'_>,
     argument: &'static str,
@@ -108,8 +130,7 @@ pub fn building<'a>(
 ) -> Result<ProgramLocks<'a>> {
     let locks = changing(call, argument, programs)?;
     let is_library = binary_types(call.source).any(|ty| ty == sys::CL_PROGRAM_BINARY_TYPE_LIBRARY);
-    let fits = !is_library || has_source(call.source);
-    call.require(fits, argument, Reason::WrongState).map(|()| locks)
+    call.require(!is_library, argument, Reason::WrongState).map(|()| locks)
 }
 
 /// The hook of a link. NVIDIA's driver crashes on a program that is linked already, or whose last compilation has
@@ -162,14 +183,14 @@ impl Checked<'_> {
     }
 }
 
+/// For a program that other code has made, an empty source counts as none.
 #[inline]
 fn has_source(program: &Object) -> bool {
     let raw = sys::cl_program::from_raw(program.raw);
     // SAFETY: `program` holds a reference to `raw`.
-    let source = unsafe { program.core().get_program_info(raw, info::ProgramSource) };
-    // An empty source looks like none, but only a program with a source can be without a binary.
-    source.is_ok_and(|source| !source.is_empty())
-        || binary_types(program).all(|ty| ty == sys::CL_PROGRAM_BINARY_TYPE_NONE)
+    let source = || unsafe { program.core().get_program_info(raw, info::ProgramSource) };
+    program.state::<ProgramState>().has_source.load(Relaxed)
+        || source().is_ok_and(|source| !source.is_empty())
 }
 
 #[inline]

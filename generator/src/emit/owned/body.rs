@@ -52,9 +52,12 @@ pub fn ending(
         statements.extend(conversion.map(|conversion| quote!(let #name = #conversion;)));
         value.ty = ty;
     }
-    if method.checks.iter().any(|check| matches!(check, Check::Hook { .. })) {
-        let hook = planned.local("hook");
-        statements.extend(quote!(#hook.succeeded()?;));
+    for check in &method.checks {
+        if let Check::Hook { takes_result, .. } = check {
+            let (hook, result) = (planned.local("hook"), names.first().filter(|_| *takes_result));
+            let result = result.map(|result| quote!(&#result.0));
+            statements.extend(quote!(#hook.succeeded(#result)?;));
+        }
     }
     if method.records {
         statements.extend(quote!(let kept = call.kept; self.0.kept.extend(&kept);));

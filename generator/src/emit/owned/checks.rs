@@ -148,7 +148,7 @@ fn check(planned: &MethodAndForm<'_, '_>, check: &Check<'_>) -> TokenStream {
             let (launching, (label, launched)) = (planned.launching(launched), named(launched));
             quote!(let #launching = Launching::new(&call, #label, &#launched.0)?;)
         }
-        Check::Hook { ref function, ref objects } => {
+        Check::Hook { ref function, ref objects, .. } => {
             let each = objects.iter().map(|&id| {
                 let objects = planned.variable(id);
                 match planned.method.parameter(id) {

@@ -11,7 +11,7 @@ use crate::{
         types::RustCode,
         wrapper::{Id, Param, Pass},
     },
-    support::owned::{CONTEXT, QUEUE, hook_function},
+    support::owned::{CONTEXT, PROGRAM, QUEUE, hook_function},
 };
 use clbind_registry::api::{Extent, Hook, Layout, OwnedParameter, Range, Role};
 
@@ -173,6 +173,8 @@ impl<'a> WrapperFacts<'_, 'a> {
     /// The command's hook, with the parameters whose objects are passed to it.
     pub fn hook(&self) -> Option<(Hook, Vec<Id<'a>>)> {
         let stated = self.model.owned_command(self.command).and_then(|special| special.hook);
+        let makes_program = self.effects.gives.iter().any(|returned| returned.handle == PROGRAM);
+        let stated = stated.filter(|hook| *hook != Hook::CreatesFromSource || makes_program);
         let hooks = stated.into_iter().chain([Hook::UsesProgram]);
         hooks
             .map(|hook| (hook, self.objects_of(hook_function(hook).0)))
@@ -239,7 +241,9 @@ impl<'a> WrapperFacts<'_, 'a> {
         let hook = self.hook().filter(|_| self.closure.is_none());
         let locks_program = matches!(hook, Some((Hook::LocksProgram, _)));
         if let Some((hook, objects)) = hook {
-            checks.push(Check::Hook { function: RustCode(hook_function(hook).1.into()), objects });
+            let function = RustCode(hook_function(hook).1.into());
+            let takes_result = hook == Hook::CreatesFromSource;
+            checks.push(Check::Hook { function, takes_result, objects });
         }
         if locks_program && parameters.contains(&MethodParameter::Key) {
             checks.push(Check::ProgramKey);

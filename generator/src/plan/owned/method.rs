@@ -167,6 +167,8 @@ pub enum Check<'a> {
     Runs(Id<'a>),
     Hook {
         function: RustCode,
+        /// Whether it is given the new object after the call.
+        takes_result: bool,
         /// All parameters with objects of the hook's type.
         objects: Vec<Id<'a>>,
     },
