@@ -2,7 +2,8 @@
    platform or the device to that key: a number, or else a text. With PRETEND_SLOW, setting an argument takes a while.
    With PRETEND_FLAG, a buffer may have a flag that no registry has. With PRETEND_IMMUTABLE, only immutable images have formats.
    With PRETEND_UNRESTRICTED, each memory object has CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL.
-   With PRETEND_FULL, no buffer can be made, and no free be enqueued. With PRETEND_FAULT, each wait fails, as after a kernel's fault on a GPU. */
+   With PRETEND_FULL, no buffer can be made, and no free be enqueued. With PRETEND_FAULT, each wait fails, as after a kernel's fault on a GPU.
+   PRETEND_LOST_MARKER holds the number of a marker that fails. */
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
@@ -76,6 +77,17 @@ static cl_int wait_for(cl_uint count, const cl_event *events) {
     return getenv("PRETEND_FAULT") ? CL_OUT_OF_RESOURCES : status;
 }
 
+static cl_int marker(cl_command_queue queue, cl_uint waits, const cl_event *events, cl_event *event) {
+    static int count;
+    const char *lost = getenv("PRETEND_LOST_MARKER");
+    if (!lost || ++count != atoi(lost)) return next.clEnqueueMarkerWithWaitList(queue, waits, events, event);
+    cl_context context;
+    next.clFinish(queue);
+    next.clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof context, &context, NULL);
+    *event = next.clCreateUserEvent(context, NULL);
+    return next.clSetUserEventStatus(*event, CL_OUT_OF_RESOURCES);
+}
+
 cl_int clGetLayerInfo(cl_layer_info key, size_t room, void *value, size_t *size_out) {
     if (key != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
     if (value) *(cl_layer_api_version *)value = CL_LAYER_API_VERSION_100;
@@ -96,6 +108,7 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *count_
     own.clGetMemObjectInfo = memory_info;
     own.clFinish = finish;
     own.clWaitForEvents = wait_for;
+    own.clEnqueueMarkerWithWaitList = marker;
     *table = &own;
     return CL_SUCCESS;
 }

@@ -1,7 +1,7 @@
 //! `clbind check --kernels`. Its rules also have cases in mistakes.c.
 
 use crate::programs::*;
-use clbind_testkit::{assert_mentions, need, run};
+use clbind_testkit::{assert_mentions, need, pretender, run};
 
 #[test]
 fn a_finding_has_the_kernel_the_argument_the_bytes_and_the_place() {
@@ -28,6 +28,17 @@ fn a_new_buffer_is_not_blamed_for_the_one_that_had_its_memory() {
     let told = run(&mut need!(case("intel", "check --kernels --allow leak", mistake))).stderr;
     assert_mentions(&told, &["past the end of buffer#3"]);
     assert!(!told.contains("before the start of buffer#3"), "{told}");
+}
+
+/// The checker's first three markers end its mapping, its filling of the zones, and its first reading of them.
+#[test]
+fn a_failed_copy_of_its_own_ends_no_later_check() {
+    for marker in ["1", "2", "3"] {
+        let mistake = "mistakes overrun__at_the_second_launch wrong";
+        let mut command = need!(case("intel", "check --kernels --allow leak", mistake));
+        command.env("OPENCL_LAYERS", need!(pretender())).env("PRETEND_LOST_MARKER", marker);
+        assert_mentions(&run(&mut command).stderr, &["0 to 4 bytes past the end of buffer#1"]);
+    }
 }
 
 #[test]

@@ -50,6 +50,12 @@ CASE(overrun__after_an_unseen_one, NO_STATUS) {
     TRY(launch(queue, reaching("poke", buffer(0), W(1024, 1023)), 1, 0));
 }
 
+CASE(overrun__at_the_second_launch, NO_STATUS) {
+    cl_mem memory = buffer(0);
+    OK(launch(queue, reaching("poke", memory, 0), 1, 0));
+    TRY(launch(queue, reaching("poke", memory, W(1024, 1023)), 1, 0));
+}
+
 CASE(overrun__svm, NO_STATUS) {
     cl_kernel poke = reaching("poke", NULL, W(1024, 1023));
     void *memory = allocation();

@@ -40,8 +40,8 @@ impl Request {
         self.front + self.size + ZONE
     }
 
-    fn zones(&self, whole: Storage) -> RedZones {
-        RedZones::new(whole, self.front, self.size, self.reported_flags)
+    fn zones(&self, whole: Storage, bytes: Arc<ZoneBytes>) -> RedZones {
+        RedZones::new(whole, self.front, self.size, self.reported_flags, bytes)
     }
 
     /// Host memory for the buffer and its zones, with the first contents in the middle. Pages that nothing touches cost
@@ -88,7 +88,7 @@ impl Request {
         let contents = if self.contents == 0 { None } else { Some(unsafe { self.host_memory() }?) };
         let address = contents.as_ref().map_or(0, |own| own.as_ptr().expose_provenance() as u64);
         let handle = memory_object(create(self.flags, self.total(), address));
-        let (flags, size, zones) = (self.flags, self.total(), ZoneBytes::new().into());
+        let (flags, size, zones) = (self.flags, self.total(), ZoneBytes::new());
         (!handle.is_null()).then_some(LargerBuffer { handle, flags, size, zones })
     }
 
@@ -112,7 +112,7 @@ impl Request {
         // SAFETY: the lease keeps the larger buffer alive.
         let middle = unsafe { driver.cl.create_sub_buffer(whole, 0, &region) }.ok()?;
         let [whole, middle] = [whole, middle].map(|own| own.as_raw().expose_provenance() as u64);
-        let zones = RedZones { bytes, ..self.zones(Storage::Buffer(whole)) };
+        let zones = self.zones(Storage::Buffer(whole), bytes);
         locked(&zones.life).lease = Some(lease.clone());
         // Commands and images can use the buffer after the program has released it.
         // SAFETY: the buffer is new.
@@ -136,7 +136,7 @@ impl Request {
         let flags = self.reported_flags & !(CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
             | CL_MEM_USE_HOST_PTR;
         let buffer = Some(create(flags, self.size, whole + self.front)).filter(|own| *own != 0)?;
-        let zones = self.zones(Storage::Host(whole));
+        let zones = self.zones(Storage::Host(whole), ZoneBytes::new());
         let life = zones.life.clone();
         let free = move || {
             locked(&life).is_held = false;
@@ -238,11 +238,15 @@ pub fn keep_alive(driver: &Driver, buffer: &Object, part: u64) {
     }
 }
 
-/// Notes that the program has released or freed `object`. Host memory lasts until its buffer is destroyed.
-pub fn release(object: &Object) {
-    if let Some(Backing::LargerBuffers(pool)) = Backing::attached_to(object) {
+/// Releases the unused larger buffers of a `context` that the program has released.
+pub fn close_pool(context: &Object) {
+    if let Some(Backing::LargerBuffers(pool)) = Backing::attached_to(context) {
         pool.close();
     }
+}
+
+/// Notes that the program has released or freed `object`. Host memory lasts until its buffer is destroyed.
+pub fn release(object: &Object) {
     if let Some(zones) = RedZones::attached_to(object)
         && !matches!(zones.whole, Storage::Host(_))
     {

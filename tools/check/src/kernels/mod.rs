@@ -16,7 +16,10 @@ mod watch;
 use crate::{
     checked_call::CheckedCall,
     order::CallOrdering,
-    state::{checker::Checker, handle_types::QUEUE},
+    state::{
+        checker::Checker,
+        handle_types::{CONTEXT, QUEUE},
+    },
 };
 use clbind_observe::{Object, Returned};
 use padding::Padding;
@@ -89,9 +92,12 @@ impl<'a> KernelCheck<'a> {
 
 /// Gives up what the checker holds for `object`, so that it keeps no memory and no context alive.
 pub fn on_last_release(checker: &Checker, object: &Object) {
-    buffers::release(object);
-    if object.key.0 == QUEUE {
-        watch::forget_queue(checker, object);
-        side_queue::release(&checker.driver, object);
+    match object.key.0 {
+        CONTEXT => buffers::close_pool(object),
+        QUEUE => {
+            watch::forget_queue(checker, object);
+            side_queue::release(&checker.driver, object);
+        }
+        _ => buffers::release(object),
     }
 }

@@ -12,7 +12,7 @@ use crate::{
         locks::locked,
         memory::PLAIN_FLAGS,
         red_zones::{RedZones, Storage, memory_object},
-        zone_bytes::ZONE,
+        zone_bytes::{ZONE, ZoneBytes},
     },
 };
 use clbind::sys::*;
@@ -104,7 +104,8 @@ impl Padding {
                 match with(&[(size, front + words[size] + ZONE)]) {
                     0 => pass_on(words),
                     whole => {
-                        made.set(Some(RedZones::new(storage(whole), front, words[size], 0)));
+                        let bytes = ZoneBytes::new();
+                        made.set(Some(RedZones::new(storage(whole), front, words[size], 0, bytes)));
                         whole + front
                     }
                 }

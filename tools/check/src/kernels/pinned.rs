@@ -41,17 +41,20 @@ impl Pinned {
         }
     }
 
-    /// Unmaps the memory after the copies that use it, calls `wait`, and releases the buffer.
+    /// Starts to unmap the memory, after the copies that use it.
     ///
     /// # Safety
     ///
-    /// `queue` must be the live in-order queue of those copies.
-    pub unsafe fn release(self, driver: &Driver, queue: cl_command_queue, wait: impl FnOnce()) {
-        // SAFETY: the mapping and the reference are ours, and `self` is dropped here.
-        unsafe {
-            _ = driver.cl.enqueue_unmap_mem_object(queue, self.buffer, self.address, &[], None);
-            wait();
-            _ = driver.cl.release_mem_object(self.buffer);
-        }
+    /// `queue` must be the live in-order queue of those copies, and the address must not be used again.
+    pub unsafe fn unmap(&self, driver: &Driver, queue: cl_command_queue) {
+        // SAFETY: the mapping is ours, and the caller ensures the rest.
+        _ = unsafe {
+            driver.cl.enqueue_unmap_mem_object(queue, self.buffer, self.address, &[], None)
+        };
+    }
+
+    pub fn release(self, driver: &Driver) {
+        // SAFETY: the reference is ours, and `self` is dropped here.
+        _ = unsafe { driver.cl.release_mem_object(self.buffer) };
     }
 }

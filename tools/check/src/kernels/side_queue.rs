@@ -37,7 +37,9 @@ pub struct SideQueue {
     /// The functions of its platform, with those of extensions.
     next: Box<Next>,
     pinned: Option<Pinned>,
-    /// Whether a command has failed, or has not ended in time. Later ones would wait behind it.
+    /// Whether the driver has failed to give pinned memory. It is not asked again.
+    lacks_pinned: bool,
+    /// Whether a command has not been seen to end. Later ones would wait behind it.
     is_stuck: bool,
 }
 
@@ -75,7 +77,7 @@ impl SideQueue {
         unsafe {
             let queue = driver.cl.create_command_queue(context, device, 0).ok()?;
             let next = Box::new(driver.next.for_platform(platform));
-            Some(Self { queue, context, next, pinned: None, is_stuck: false })
+            Some(Self { queue, context, next, pinned: None, lacks_pinned: false, is_stuck: false })
         }
     }
 
@@ -118,8 +120,9 @@ impl SideQueue {
         let (own, length) = (bytes.as_mut_ptr(), bytes.len());
         let needs_driver = pieces.iter().any(|piece| !matches!(piece.storage, Storage::Host(_)));
         let pinned = if needs_driver { self.pinned(driver, length) } else { None };
+        (!self.is_stuck).then_some(())?;
         let host = pinned.map_or(own, <*mut c_void>::cast);
-        // SAFETY: the pieces are live, and `host` has room for them. `bytes` is leaked if the copies do not end in time.
+        // SAFETY: the pieces are live, and `host` has room for them. `bytes` is leaked if the copies may still use it.
         unsafe {
             if is_write {
                 own.copy_to(host, length);
@@ -130,7 +133,9 @@ impl SideQueue {
                 next = next.add(piece.length as usize);
             }
             if needs_driver && self.finish(driver).is_none() {
-                mem::forget(bytes);
+                if pinned.is_none() {
+                    mem::forget(bytes);
+                }
                 return None;
             }
             if !is_write {
@@ -145,10 +150,13 @@ impl SideQueue {
         if self.pinned.as_ref().is_some_and(|own| own.length < length) {
             self.unpin(driver);
         }
-        if self.pinned.is_none() {
+        if self.pinned.is_none() && !self.lacks_pinned {
             // SAFETY: the queue is ours, and keeps its context alive.
             self.pinned = unsafe { Pinned::start(driver, self.context, self.queue, length) };
-            self.finish(driver)?;
+            if self.pinned.is_none() || self.finish(driver).is_none() {
+                self.lacks_pinned = true;
+                self.unpin(driver);
+            }
         }
         Some(self.pinned.as_ref()?.address)
     }
@@ -156,17 +164,15 @@ impl SideQueue {
     /// Frees the pinned memory. It waits for that if it can, since a driver may crash if the program exits during a command.
     fn unpin(&mut self, driver: &Driver) {
         let Some(pinned) = self.pinned.take() else { return };
-        let queue = self.queue;
-        let wait = || {
-            if !self.is_stuck && !IS_IN_CALLBACK.get() {
-                self.finish(driver);
-            }
-        };
-        // SAFETY: the queue is ours.
-        unsafe { pinned.release(driver, queue, wait) };
+        // SAFETY: the queue is ours, and no later copy gets the address.
+        unsafe { pinned.unmap(driver, self.queue) };
+        if !self.is_stuck && !IS_IN_CALLBACK.get() {
+            self.finish(driver);
+        }
+        pinned.release(driver);
     }
 
-    /// Waits for the queue's commands. After None the queue is of no further use.
+    /// Waits for the queue's commands. None if one has failed, or if the queue is stuck.
     fn finish(&mut self, driver: &Driver) -> Option<()> {
         let mut event = cl_event::NULL;
         // SAFETY: the queue is ours, and so is the event if there is one.
@@ -176,8 +182,8 @@ impl SideQueue {
             _ = driver.cl.release_event(event);
             status
         };
-        self.is_stuck = status != Some(CL_COMPLETE);
-        (!self.is_stuck).then_some(())
+        self.is_stuck = status.is_none();
+        (status == Some(CL_COMPLETE)).then_some(())
     }
 
     /// Starts to copy `piece` to `host` or, if it `is_write`, from there. Returns whether the driver has accepted that.

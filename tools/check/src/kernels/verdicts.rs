@@ -36,27 +36,36 @@ pub fn changed(before: &[u8], after: &[u8]) -> Option<Range<usize>> {
     Some(first..last + 1)
 }
 
-/// Locks the zones that exist and whose `is_filled` is as given, so that the program cannot free them meanwhile. All
-/// threads lock in the order of the objects' numbers.
-fn lock(memory: &[KernelMemory], is_filled: bool) -> Vec<(&KernelMemory, MutexGuard<'_, Life>)> {
-    let mut sorted = Vec::from_iter(memory);
-    sorted.sort_by_key(|own| own.object.number);
-    let all = sorted.into_iter().map(|own| (own, locked(&own.zones().life)));
-    let is_as_given = |own: &KernelMemory| own.zones().bytes.is_filled.load(Relaxed) == is_filled;
-    all.filter(|(own, life)| !life.is_over() && is_as_given(own)).collect()
+/// The zones of some memory, which the program cannot free while this is held.
+struct LockedZones<'a>(Vec<(&'a KernelMemory, MutexGuard<'a, Life>)>);
+
+impl<'a> LockedZones<'a> {
+    /// All threads lock in the order of the objects' numbers.
+    fn new(memory: &'a [KernelMemory]) -> Self {
+        let mut sorted = Vec::from_iter(memory);
+        sorted.sort_by_key(|own| own.object.number);
+        Self(sorted.into_iter().map(|own| (own, locked(&own.zones().life))).collect())
+    }
+
+    /// The memory whose zones exist, and whose `is_filled` is as given.
+    fn existing(&self, is_filled: bool) -> Vec<&'a KernelMemory> {
+        let existing = self.0.iter().filter(|(_, life)| !life.is_over()).map(|(own, _)| *own);
+        existing.filter(|own| own.zones().bytes.is_filled.load(Relaxed) == is_filled).collect()
+    }
 }
 
 /// Gives the zones of `memory` their bytes, if they lack them. That waits for their first launch, since a driver may
 /// allocate a buffer only when it is used.
 pub fn fill_zones(checker: &Checker, queue: &Object, memory: &[KernelMemory]) {
-    let (driver, empty) = (&checker.driver, lock(memory, false));
-    let pieces = Vec::from_iter(empty.iter().flat_map(|(own, _)| own.zones().pieces()));
-    let bytes = Vec::from_iter(empty.iter().flat_map(|(own, _)| own.zones().patterns())).concat();
+    let (driver, zones) = (&checker.driver, LockedZones::new(memory));
+    let empty = zones.existing(false);
+    let pieces = Vec::from_iter(empty.iter().flat_map(|own| own.zones().pieces()));
+    let bytes = Vec::from_iter(empty.iter().flat_map(|own| own.zones().patterns())).concat();
     // SAFETY: the zones are locked and alive, and a pattern is as long as its pieces.
     let write =
         || side_queue::with(driver, queue, |side| unsafe { side.write(driver, &pieces, bytes) });
     if !pieces.is_empty() && write().is_some() {
-        empty.iter().for_each(|(own, _)| own.zones().bytes.is_filled.store(true, Relaxed));
+        empty.iter().for_each(|own| own.zones().bytes.is_filled.store(true, Relaxed));
     }
 }
 
@@ -68,15 +77,18 @@ pub fn judge(
     others: &[WatchedCommand],
 ) -> Vec<Finding> {
     let mut findings = Vec::new();
-    let intact = if status == CL_COMPLETE {
-        check_zones(checker, command, others, &mut findings)
-    } else {
+    if status != CL_COMPLETE {
         let message =
             format!("{} has failed on its device{}", command.actor, failures::cause(status));
         let finding = Finding::new(FAILED_COMMAND, message)
             .error_only_if(!checker.has_failed_an_event.load(Relaxed));
         findings.push(suspects::with_unfinished(checker, finding));
-        Vec::new()
+    }
+    // They stay locked until changed ones are marked, so that no other thread reports those again or relies on them.
+    let zones = LockedZones::new(&command.memory);
+    let intact = match status {
+        CL_COMPLETE => check_zones(checker, &command.queue, &zones, others, &mut findings),
+        _ => Vec::new(),
     };
     for memory in &command.memory {
         let bytes = &memory.zones().bytes;
@@ -91,19 +103,19 @@ pub fn judge(
 /// Adds the overruns to `findings`. Returns the numbers of the objects whose zones were seen to be unchanged.
 fn check_zones(
     checker: &Checker,
-    command: &EnqueuedCommand,
+    queue: &Object,
+    zones: &LockedZones<'_>,
     others: &[WatchedCommand],
     findings: &mut Vec<Finding>,
 ) -> Vec<u64> {
     let driver = &checker.driver;
-    let filled = lock(&command.memory, true);
-    let pieces = Vec::from_iter(filled.iter().flat_map(|(own, _)| own.zones().pieces()));
+    let filled = zones.existing(true);
+    let pieces = Vec::from_iter(filled.iter().flat_map(|own| own.zones().pieces()));
     // SAFETY: the zones are locked and alive.
-    let read =
-        || side_queue::with(driver, &command.queue, |side| unsafe { side.read(driver, &pieces) });
+    let read = || side_queue::with(driver, queue, |side| unsafe { side.read(driver, &pieces) });
     let bytes = (!pieces.is_empty()).then(read).flatten().unwrap_or_default();
     let mut intact = Vec::new();
-    for ((memory, _), now) in filled.iter().zip(bytes.chunks(2 * ZONE as usize)) {
+    for (memory, now) in filled.iter().zip(bytes.chunks(2 * ZONE as usize)) {
         let ([front, back], zone) = (memory.zones().patterns(), ZONE as usize);
         let before = changed(front, &now[..zone])
             .map(|own| (zone - own.end..zone - own.start, "before the start"));
@@ -113,8 +125,6 @@ fn check_zones(
         }
         for (distance, side) in before.into_iter().chain(past) {
             findings.push(overrun(memory, distance, side, others));
-            // Now, so that a thread which is waiting for the lock does not report it again.
-            memory.zones().bytes.is_filled.store(false, Relaxed);
         }
     }
     intact

@@ -67,9 +67,9 @@ impl Attachment for RedZones {
 }
 
 impl RedZones {
-    pub fn new(whole: Storage, front: u64, size: u64, flags: u64) -> Self {
+    pub fn new(whole: Storage, front: u64, size: u64, flags: u64, bytes: Arc<ZoneBytes>) -> Self {
         let life = Arc::new(Mutex::new(Life { is_held: true, sub_buffers: 0, lease: None }));
-        Self { whole, front, size, flags, life, bytes: ZoneBytes::new().into() }
+        Self { whole, front, size, flags, life, bytes }
     }
 
     /// The flags that the program expects of its buffer or of a view of that, for which the driver has `own`.

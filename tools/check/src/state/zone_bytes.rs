@@ -1,7 +1,7 @@
 //! The known bytes in two red zones, and whether the zones still have them.
 
 use std::sync::{
-    LazyLock,
+    Arc, LazyLock,
     atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
 };
 
@@ -19,10 +19,10 @@ pub struct ZoneBytes {
 
 impl ZoneBytes {
     /// For zones that have not been filled.
-    pub fn new() -> Self {
+    pub fn new() -> Arc<Self> {
         static COUNT: AtomicU32 = AtomicU32::new(0);
         let seed = COUNT.fetch_add(1, Relaxed);
-        Self { seed, is_filled: AtomicBool::new(false), launches: AtomicU32::new(0) }
+        Arc::new(Self { seed, is_filled: AtomicBool::new(false), launches: AtomicU32::new(0) })
     }
 
     /// The bytes of the zone at `offset`. They differ from object to object, so that a copy between two zones shows. None
