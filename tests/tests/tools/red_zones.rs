@@ -1,7 +1,9 @@
 //! `clbind check --kernels`. Its rules also have cases in mistakes.c.
 
 use crate::programs::*;
-use clbind_testkit::{assert_mentions, need, pretender, run};
+use clbind::sys::{CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU};
+use clbind_testkit::{Need, assert_mentions, need, pretender, run};
+use std::process::Command;
 
 #[test]
 fn a_finding_has_the_kernel_the_argument_the_bytes_and_the_place() {
@@ -30,14 +32,22 @@ fn a_new_buffer_is_not_blamed_for_the_one_that_had_its_memory() {
     assert!(!told.contains("before the start of buffer#3"), "{told}");
 }
 
+/// A case on Intel's runtime, which says that its device is a GPU. The checker then copies through pinned memory.
+fn as_on_a_gpu(arguments: &str, name: &str) -> Need<Command> {
+    let mut command = case("intel", arguments, name)?;
+    command.env("OPENCL_LAYERS", pretender()?);
+    command.env(format!("PRETEND_{CL_DEVICE_TYPE:x}"), CL_DEVICE_TYPE_GPU.to_string());
+    Ok(command)
+}
+
 /// The checker's first three markers end its mapping, its filling of the zones, and its first reading of them.
 #[test]
 fn a_failed_copy_of_its_own_ends_no_later_check() {
     for marker in ["1", "2", "3"] {
         let mistake = "mistakes overrun__at_the_second_launch wrong";
-        let mut command = need!(case("intel", "check --kernels --allow leak", mistake));
-        command.env("OPENCL_LAYERS", need!(pretender())).env("PRETEND_LOST_MARKER", marker);
-        assert_mentions(&run(&mut command).stderr, &["0 to 4 bytes past the end of buffer#1"]);
+        let mut command = need!(as_on_a_gpu("check --kernels --allow leak", mistake));
+        let told = run(command.env("PRETEND_LOST_MARKER", marker)).stderr;
+        assert_mentions(&told, &["0 to 4 bytes past the end of buffer#1"]);
     }
 }
 
@@ -65,9 +75,13 @@ fn its_waits_hide_no_race() {
 
 #[test]
 fn a_program_cannot_tell() {
-    for driver in DRIVERS {
-        let plain = run(&mut need!(case(driver, "", "curious all"))).succeeded().stdout;
-        let checked = run(&mut need!(case(driver, "check --kernels --allow leak", "curious all")));
+    for driver in DRIVERS.into_iter().chain(["gpu"]) {
+        let curious = |arguments| match driver {
+            "gpu" => as_on_a_gpu(arguments, "curious all"),
+            _ => case(driver, arguments, "curious all"),
+        };
+        let plain = run(&mut need!(curious(""))).succeeded().stdout;
+        let checked = run(&mut need!(curious("check --kernels --allow leak")));
         assert_mentions(&plain, &["SVM under a buffer: 1", "USM: 1 4999 0 0"]);
         assert_mentions(&plain, &["after an early release: 1 2", "the context has ended: 1"]);
         assert_eq!(checked.stdout, plain, "{driver}");

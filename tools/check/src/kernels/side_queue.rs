@@ -37,8 +37,8 @@ pub struct SideQueue {
     /// The functions of its platform, with those of extensions.
     next: Box<Next>,
     pinned: Option<Pinned>,
-    /// Whether the driver has failed to give pinned memory. It is not asked again.
-    lacks_pinned: bool,
+    /// False once the driver has failed to give pinned memory, and on a CPU, which copies as fast without.
+    wants_pinned: bool,
     /// Whether a command has not been seen to end. Later ones would wait behind it.
     is_stuck: bool,
 }
@@ -72,12 +72,20 @@ impl SideQueue {
         let context = cl_context::from_raw(raw(beside.ancestor(CONTEXT)?.key.1));
         let platform =
             cl_platform_id::from_raw(raw(driver.device(device, CL_DEVICE_PLATFORM).number()));
+        let is_cpu = driver.device(device, CL_DEVICE_TYPE).number() & CL_DEVICE_TYPE_CPU != 0;
         let device = cl_device_id::from_raw(raw(device));
         // SAFETY: the program's queue keeps its context and its device alive, and the platform has OpenCL 1.2.
         unsafe {
             let queue = driver.cl.create_command_queue(context, device, 0).ok()?;
             let next = Box::new(driver.next.for_platform(platform));
-            Some(Self { queue, context, next, pinned: None, lacks_pinned: false, is_stuck: false })
+            Some(Self {
+                queue,
+                context,
+                next,
+                pinned: None,
+                wants_pinned: !is_cpu,
+                is_stuck: false,
+            })
         }
     }
 
@@ -145,16 +153,16 @@ impl SideQueue {
         }
     }
 
-    /// The address of `length` bytes of pinned memory. None if the driver has no more.
+    /// The address of `length` bytes of pinned memory. None if the copies must do without.
     fn pinned(&mut self, driver: &Driver, length: usize) -> Option<*mut c_void> {
         if self.pinned.as_ref().is_some_and(|own| own.length < length) {
             self.unpin(driver);
         }
-        if self.pinned.is_none() && !self.lacks_pinned {
+        if self.pinned.is_none() && self.wants_pinned {
             // SAFETY: the queue is ours, and keeps its context alive.
             self.pinned = unsafe { Pinned::start(driver, self.context, self.queue, length) };
             if self.pinned.is_none() || self.finish(driver).is_none() {
-                self.lacks_pinned = true;
+                self.wants_pinned = false;
                 self.unpin(driver);
             }
         }
