@@ -72,6 +72,7 @@ const TAKEN_BY_ITEMS: &[&str] = &[
     "constants",
     "core",
     "dispatch",
+    "events",
     "f32",
     "f64",
     "fmt",
@@ -82,7 +83,9 @@ const TAKEN_BY_ITEMS: &[&str] = &[
     "info",
     "isize",
     "linked",
+    "listed_flags",
     "marshal",
+    "platform_of",
     "pointers",
     "properties",
     "ptr",
@@ -342,4 +345,36 @@ pub fn snake_case(name: &str, words: &[(&str, &str)]) -> String {
         rest = rest[length..].trim_start_matches('_');
     }
     parts.join("_")
+}
+
+#[cfg(test)]
+mod tests {
+    use syn::{Item, UseTree};
+
+    fn imported(tree: &UseTree) -> Vec<String> {
+        match tree {
+            UseTree::Path(path) => {
+                let named = |name| if name == "self" { path.ident.to_string() } else { name };
+                imported(&path.tree).into_iter().map(named).collect()
+            }
+            UseTree::Group(group) => group.items.iter().flat_map(imported).collect(),
+            UseTree::Name(name) => vec![name.ident.to_string()],
+            UseTree::Rename(_) | UseTree::Glob(_) => panic!("the prelude has only plain names"),
+        }
+    }
+
+    #[test]
+    fn no_item_can_hide_a_name_of_the_prelude() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../generated/src/support/mod.rs");
+        let text = std::fs::read_to_string(path).unwrap();
+        let prelude: syn::ItemMod =
+            syn::parse_str(&text[text.find("pub mod prelude").unwrap()..]).unwrap();
+        let names = Vec::from_iter(prelude.content.unwrap().1.iter().flat_map(|item| match item {
+            Item::Use(import) => imported(&import.tree),
+            _ => Vec::new(),
+        }));
+        assert!(names.iter().any(|name| name == "marshal"));
+        let free = Vec::from_iter(names.iter().filter(|name| super::is_free_for_item(name)));
+        assert!(free.is_empty(), "{free:?}");
+    }
 }

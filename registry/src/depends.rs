@@ -1,13 +1,13 @@
 //! The parser of `depends` attributes, where `+` is "and" and `,` is "or".
 
-use crate::c::{Parsed, check_name};
+use crate::c::{StringResult, check_name};
 
 /// The most alternatives in an attribute. Real ones have up to two, and a hundred characters.
 const MAX_ALTERNATIVES: usize = 64;
 const MAX_LENGTH: usize = 1024;
 
 /// Parses an attribute into its alternatives. It is satisfied if all the names of any one alternative are.
-pub(crate) fn parse(text: &str) -> Parsed<Vec<Vec<String>>> {
+pub(crate) fn parse(text: &str) -> StringResult<Vec<Vec<String>>> {
     if text.len() > MAX_LENGTH {
         return Err(format!("longer than the limit of {MAX_LENGTH} characters"));
     }
@@ -21,14 +21,14 @@ fn eat(rest: &mut &str, symbol: char) -> bool {
     rest.strip_prefix(symbol).map(|after| *rest = after).is_some()
 }
 
-fn check_count(alternatives: usize) -> Parsed<()> {
+fn check_count(alternatives: usize) -> StringResult<()> {
     match alternatives {
         ..=MAX_ALTERNATIVES => Ok(()),
         _ => Err(format!("more alternatives than the limit of {MAX_ALTERNATIVES}")),
     }
 }
 
-fn any_of(rest: &mut &str) -> Parsed<Vec<Vec<String>>> {
+fn any_of(rest: &mut &str) -> StringResult<Vec<Vec<String>>> {
     let mut alternatives = all_of(rest)?;
     while eat(rest, ',') {
         alternatives.extend(all_of(rest)?);
@@ -37,7 +37,7 @@ fn any_of(rest: &mut &str) -> Parsed<Vec<Vec<String>>> {
     Ok(alternatives)
 }
 
-fn all_of(rest: &mut &str) -> Parsed<Vec<Vec<String>>> {
+fn all_of(rest: &mut &str) -> StringResult<Vec<Vec<String>>> {
     let mut alternatives = term(rest)?;
     while eat(rest, '+') {
         let further = term(rest)?;
@@ -50,7 +50,7 @@ fn all_of(rest: &mut &str) -> Parsed<Vec<Vec<String>>> {
     Ok(alternatives)
 }
 
-fn term(rest: &mut &str) -> Parsed<Vec<Vec<String>>> {
+fn term(rest: &mut &str) -> StringResult<Vec<Vec<String>>> {
     if eat(rest, '(') {
         let alternatives = any_of(rest)?;
         return if eat(rest, ')') {

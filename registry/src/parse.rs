@@ -2,7 +2,7 @@
 
 use crate::{
     Definition, Interface, Registry, Requirement, Result, Source, Version,
-    c::{self, Declaration, Expr, Parsed, Type},
+    c::{self, Declaration, Expr, StringResult, Type},
     depends, listings, suggestion,
     tags::Tags,
     xml::{self, Element},
@@ -129,7 +129,7 @@ impl Registry {
         self.declare_inner(inner_declarations, &element.location, tags);
     }
 
-    fn read_value(&self, element: &Element<'_>) -> Parsed<Expr> {
+    fn read_value(&self, element: &Element<'_>) -> StringResult<Expr> {
         let value = element.attribute("value").or(element.attribute("alias"));
         match (value, element.attribute("bitpos")) {
             (Some(value), _) => Expr::parse(value, &|name| self.is_type(name)),
@@ -212,13 +212,13 @@ fn member_text(member: &Element<'_>) -> String {
 }
 
 /// The type that a `<proto>` and its `<param>`s declare.
-fn read_function(element: &Element<'_>) -> Parsed<Type> {
+fn read_function(element: &Element<'_>) -> StringResult<Type> {
     let proto = element.named("proto").next().ok_or("it has no <proto>")?;
     let params: Vec<String> = element.named("param").map(c_text).collect();
     Ok(Declaration::parse(&format!("{}({})", c_text(proto), params.join("\n,")))?.ty)
 }
 
-fn read_command(element: &Element<'_>) -> Parsed<Definition> {
+fn read_command(element: &Element<'_>) -> StringResult<Definition> {
     match read_function(element)? {
         Type::Function(signature)
             if signature.params.iter().all(|param| !param.name.is_empty()) =>

@@ -2,7 +2,7 @@
 
 use crate::{
     Diagnostic, Location, Version,
-    c::{Declaration, Expr, Member, Native, Parsed, Primitive, Signature, Type, check_name},
+    c::{Declaration, Expr, Member, Native, Primitive, Signature, StringResult, Type, check_name},
     listings::Listing,
 };
 use std::collections::BTreeMap;
@@ -235,7 +235,7 @@ impl Registry {
         &mut self,
         name: &str,
         location: &Location,
-        definition: Parsed<Definition>,
+        definition: StringResult<Definition>,
     ) {
         let added = check_name(name)
             .and(definition)
@@ -245,7 +245,7 @@ impl Registry {
         }
     }
 
-    fn add(&mut self, name: &str, location: &Location, definition: Definition) -> Parsed<()> {
+    fn add(&mut self, name: &str, location: &Location, definition: Definition) -> StringResult<()> {
         let order = match self.items.get(name) {
             None => self.items.len(),
             Some(first) if definition == first.definition => return Ok(()),

@@ -151,9 +151,9 @@ fn a_vendors_handle_takes_a_few_lines() {
     assert_eq!(model.added_unmatched().count(), 0);
     let created = model.effects("clCreateFanACME").unwrap();
     assert!(created.gives[0].is_owned && created.origin.unwrap().name == "context");
-    let gained = ["clHoldFanACME", "clDropFanACME"]
-        .map(|name| model.effects(name).unwrap().references_gained(model.roles(name)[0].id));
-    assert_eq!(gained, [1, -1]);
+    let [hold, drop] = ["clHoldFanACME", "clDropFanACME"].map(|name| model.effects(name).unwrap());
+    assert_eq!((hold.retains.map(|fan| fan.position), hold.releases), (Some(0), None));
+    assert_eq!((drop.retains, drop.releases.map(|fan| fan.position)), (None, Some(0)));
 }
 
 #[test]
@@ -166,9 +166,10 @@ fn an_overlay_without_such_facts_loads_and_nothing_is_guessed() {
     assert!(!model.counted_handles().contains("cl_fan_acme"));
     let created = model.effects("clCreateFanACME").unwrap();
     assert!(!created.is_stated && created.gives.is_empty());
-    let gained = ["clRetainFanACME", "clReleaseFanACME"]
-        .map(|name| model.effects(name).unwrap().references_gained(model.roles(name)[0].id));
-    assert_eq!(gained, [0, 0]);
+    for name in ["clRetainFanACME", "clReleaseFanACME"] {
+        let effects = model.effects(name).unwrap();
+        assert_eq!((effects.retains, effects.releases), (None, None));
+    }
 }
 
 #[test]

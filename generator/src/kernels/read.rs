@@ -7,7 +7,7 @@ use super::{
     types::{self, TypeReader},
 };
 use clang::{Entity, EntityKind, PrintingPolicyFlag, Type, TypeKind};
-use clbind_registry::{Diagnostic, Result, c::Parsed};
+use clbind_registry::{Diagnostic, Result, c::StringResult};
 use std::iter;
 
 /// The address spaces, in the order in which clang numbers them from 1.
@@ -119,7 +119,7 @@ fn is_kernel(function: Entity<'_>) -> bool {
         && printed().split(|c: char| !c.is_alphanumeric() && c != '_').any(is_keyword)
 }
 
-fn parameters<'u>(types: &mut TypeReader<'u>, kernel: Entity<'u>) -> Parsed<Vec<Parameter>> {
+fn parameters<'u>(types: &mut TypeReader<'u>, kernel: Entity<'u>) -> StringResult<Vec<Parameter>> {
     // In these, an array has become a pointer.
     let adjusted = kernel.get_type().and_then(|ty| ty.get_canonical_type().get_argument_types());
     let all = kernel.get_arguments().into_iter().flatten().zip(adjusted.into_iter().flatten());
@@ -142,7 +142,7 @@ fn parameter_type<'u>(
     types: &mut TypeReader<'u>,
     written: Type<'u>,
     adjusted: Type<'u>,
-) -> Parsed<ParameterType> {
+) -> StringResult<ParameterType> {
     match adjusted.get_kind() {
         TypeKind::Pointer => return pointer(types, written, adjusted).map(ParameterType::Pointer),
         TypeKind::OCLSampler => return Ok(ParameterType::Sampler),
@@ -164,7 +164,7 @@ fn pointer<'u>(
     types: &mut TypeReader<'u>,
     written: Type<'u>,
     adjusted: Type<'u>,
-) -> Parsed<Pointer> {
+) -> StringResult<Pointer> {
     let to = adjusted.get_pointee_type().ok_or("it points to nothing")?;
     let space = ADDRESS_SPACES
         .get(to.get_address_space().wrapping_sub(1))
@@ -192,7 +192,7 @@ fn pointer<'u>(
 
 /// Reads a parameter's type, and refuses one without a name. We check a kernel on a device by declaring it again, which
 /// must name each type.
-fn nameable<'u>(types: &mut TypeReader<'u>, ty: Type<'u>) -> Parsed<Data> {
+fn nameable<'u>(types: &mut TypeReader<'u>, ty: Type<'u>) -> StringResult<Data> {
     let data = types.data(ty)?;
     match data.named().is_some_and(|place| types.named[place].spelling.is_none()) {
         true => Err("its type has no name".into()),

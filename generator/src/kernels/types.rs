@@ -5,7 +5,7 @@ use super::{
     limits::{MAX_MEMBERS, MAX_NESTING},
 };
 use clang::{Entity, EntityKind, Type, TypeKind};
-use clbind_registry::c::Parsed;
+use clbind_registry::c::StringResult;
 use std::collections::HashMap;
 
 /// The types that are as wide as a device's addresses, each with the integer for the usual 64 bits.
@@ -34,7 +34,7 @@ const ATOMICS: [(&str, Scalar); 7] = [
 pub struct TypeReader<'u> {
     pub named: Vec<DeclaredType>,
     /// For each definition that has been read, its index in `named`, or why a host cannot hold it.
-    read: HashMap<Entity<'u>, Parsed<usize>>,
+    read: HashMap<Entity<'u>, StringResult<usize>>,
     /// For each of `named`, the number of its members, counting those of its members.
     member_counts: Vec<usize>,
     /// How many types are being read, one within the other.
@@ -44,7 +44,7 @@ pub struct TypeReader<'u> {
     pub exceeded_limit: Option<String>,
 }
 
-fn unportable<T>(what: &str) -> Parsed<T> {
+fn unportable<T>(what: &str) -> StringResult<T> {
     Err(format!("{what} has no layout that is the same on every device"))
 }
 
@@ -90,7 +90,7 @@ impl<'u> TypeReader<'u> {
         self.read.retain(|_, place| place.is_ok());
     }
 
-    pub fn data(&mut self, ty: Type<'u>) -> Parsed<Data> {
+    pub fn data(&mut self, ty: Type<'u>) -> StringResult<Data> {
         if self.depth == MAX_NESTING {
             return self
                 .refuse(format!("{MAX_NESTING} typedefs, arrays and structs within each other"));
@@ -101,12 +101,12 @@ impl<'u> TypeReader<'u> {
         data
     }
 
-    fn refuse<T>(&mut self, limit: String) -> Parsed<T> {
+    fn refuse<T>(&mut self, limit: String) -> StringResult<T> {
         let message = format!("a type passes the limit of {limit}");
         Err(self.exceeded_limit.get_or_insert(message).clone())
     }
 
-    fn address(&self, scalar: Scalar, spelling: String) -> Parsed<Data> {
+    fn address(&self, scalar: Scalar, spelling: String) -> StringResult<Data> {
         if self.takes_addresses {
             Ok(Data::HeldAs(scalar, spelling))
         } else {
@@ -114,7 +114,7 @@ impl<'u> TypeReader<'u> {
         }
     }
 
-    fn data_within(&mut self, ty: Type<'u>) -> Parsed<Data> {
+    fn data_within(&mut self, ty: Type<'u>) -> StringResult<Data> {
         let is_typedef = ty.get_kind() == TypeKind::Typedef;
         let alias =
             if is_typedef { ty.get_typedef_name().unwrap_or_default() } else { String::new() };
@@ -158,7 +158,7 @@ impl<'u> TypeReader<'u> {
     }
 
     /// Reads a struct, a union or an enumeration, and returns its index in `named`.
-    pub fn definition(&mut self, definition: Entity<'u>) -> Parsed<usize> {
+    pub fn definition(&mut self, definition: Entity<'u>) -> StringResult<usize> {
         if let Some(known) = self.read.get(&definition) {
             return known.clone();
         }
@@ -172,7 +172,7 @@ impl<'u> TypeReader<'u> {
         place
     }
 
-    fn named(&mut self, definition: Entity<'u>) -> Parsed<DeclaredType> {
+    fn named(&mut self, definition: Entity<'u>) -> StringResult<DeclaredType> {
         let (ty, spelling) = (definition.get_type().ok_or("it has no type")?, spelling(definition));
         let (size, alignment) =
             ty.get_sizeof().ok().zip(ty.get_alignof().ok()).ok_or("it has no size")?;
@@ -198,7 +198,7 @@ impl<'u> TypeReader<'u> {
         members.map(|data| 1 + data.named().map_or(0, |place| self.member_counts[place])).sum()
     }
 
-    fn fields(&mut self, ty: Type<'u>, owner: &str) -> Parsed<Vec<Field>> {
+    fn fields(&mut self, ty: Type<'u>, owner: &str) -> StringResult<Vec<Field>> {
         // Newer releases of clang describe an anonymous member in the place of its name.
         let name = |field: &Entity<'u>| field.get_name().filter(|name| !name.contains('('));
         let read = |field: &Entity<'u>| {
@@ -211,7 +211,7 @@ impl<'u> TypeReader<'u> {
             })
         };
         let fields = ty.get_fields().unwrap_or_default();
-        let all = fields.iter().map(read).collect::<Parsed<Vec<Data>>>()?;
+        let all = fields.iter().map(read).collect::<StringResult<Vec<Data>>>()?;
         // For each offset, libclang goes through all of them.
         if self.member_count(all.iter()) > MAX_MEMBERS {
             return self.refuse(format!("{MAX_MEMBERS} members, with those of its members"));
@@ -236,7 +236,7 @@ impl<'u> TypeReader<'u> {
     }
 }
 
-fn enumeration(definition: Entity<'_>) -> Parsed<Body> {
+fn enumeration(definition: Entity<'_>) -> StringResult<Body> {
     let underlying = definition.get_enum_underlying_type().ok_or("it has no type")?;
     let is_signed = underlying.get_canonical_type().is_signed_integer();
     let constant = |constant: &Entity<'_>| {

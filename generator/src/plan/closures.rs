@@ -11,7 +11,7 @@ use crate::{names, support};
 use clbind_registry::{
     Model, Version,
     api::{Call, Callback, Called, Given, Role},
-    c::Parsed,
+    c::StringResult,
 };
 
 /// A wrapper that takes a closure. It calls the wrapper with the C callback, and passes the closure as user data.
@@ -105,7 +105,7 @@ pub fn plan<'a>(
     call: &Call<'a>,
     callback: &Callback<'a>,
     base: &Form<'a>,
-) -> Parsed<ClosureForm<'a>> {
+) -> StringResult<ClosureForm<'a>> {
     let (model, signature) = (facts.model, callback.signature);
     let lifetime = lifetime(facts, callback, base)?;
     let is_once = matches!(lifetime, ClosureLifetime::Once | ClosureLifetime::IfRun(_));
@@ -204,7 +204,7 @@ fn lifetime<'a>(
     facts: &CommandFacts<'a, '_>,
     callback: &Callback<'a>,
     base: &Form<'a>,
-) -> Parsed<ClosureLifetime<'a>> {
+) -> StringResult<ClosureLifetime<'a>> {
     let only_result = base.outputs().next().is_none();
     Ok(match callback.called {
         Called::BeforeReturn => ClosureLifetime::BeforeReturn,

@@ -10,7 +10,7 @@ use crate::{names, support};
 use clbind_registry::{
     Interface, Model,
     api::{self, Call, Parameter, Role},
-    c::{Parsed, Signature},
+    c::{Signature, StringResult},
 };
 use std::collections::HashSet;
 
@@ -25,7 +25,7 @@ pub struct CommandFacts<'a, 't> {
 }
 
 impl<'a> CommandFacts<'a, '_> {
-    pub fn forms(&self, call: &Call<'a>) -> Parsed<Vec<Form<'a>>> {
+    pub fn forms(&self, call: &Call<'a>) -> StringResult<Vec<Form<'a>>> {
         let naming = self.model.naming();
         let stem = naming
             .command(self.name)
@@ -57,7 +57,7 @@ impl<'a> CommandFacts<'a, '_> {
         Ok(forms)
     }
 
-    fn outcome(&self, call: &Call<'a>) -> Parsed<Returned<'a>> {
+    fn outcome(&self, call: &Call<'a>) -> StringResult<Returned<'a>> {
         let mut filled =
             call.parameters.iter().filter_map(|parameter| self.filled(call, parameter));
         let returns_more = call
@@ -157,7 +157,7 @@ impl<'a> CommandFacts<'a, '_> {
     }
 
     /// Refuses a form that would not compile.
-    fn check(&self, form: &Form<'_>) -> Parsed<()> {
+    fn check(&self, form: &Form<'_>) -> StringResult<()> {
         let inputs = form.params.iter().filter(|param| matches!(param.pass, Pass::Input)).count();
         if inputs > usize::from(matches!(form.outcome, Returned::Query { .. })) {
             return Err("`input` goes with a query, once".into());

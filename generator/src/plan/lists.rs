@@ -7,7 +7,9 @@ use super::{
     wrapper::Pass,
 };
 use crate::{names, report::Report};
-use clbind_registry::{Interface, Model, Property, PropertyList, Result, api::Encoding, c::Parsed};
+use clbind_registry::{
+    Interface, Model, Property, PropertyList, Result, api::Encoding, c::StringResult,
+};
 use std::collections::HashSet;
 
 const BUILDER_METHODS: [&str; 6] = ["as_words", "clone", "default", "new", "with", "with_list"];
@@ -127,7 +129,7 @@ fn setter<'a>(
     list: &'a PropertyList,
     property: &'a Property,
     methods: &mut HashSet<String>,
-) -> Parsed<Setter<'a>> {
+) -> StringResult<Setter<'a>> {
     let (types, naming, in_c) = (TypeMapper::outside_sys(model), model.naming(), &property.value);
     let (ty, conversion) = match model.encoding(property)? {
         Encoding::Boolean => (RustCode("bool".into()), Conversion::FromBool),

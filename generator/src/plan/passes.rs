@@ -9,10 +9,10 @@ use crate::names;
 use clbind_registry::{
     Model,
     api::{Call, Direction, Null, Parameter, Role},
-    c::{Native, Parsed},
+    c::{Native, StringResult},
 };
 
-pub fn params<'a>(model: &'a Model, call: &Call<'a>) -> Parsed<Vec<Param<'a>>> {
+pub fn params<'a>(model: &'a Model, call: &Call<'a>) -> StringResult<Vec<Param<'a>>> {
     let c_names = call.parameters.iter().map(|parameter| parameter.id.name);
     let rust_names = names::distinct(c_names, names::parameter);
     let param = |(parameter, name): (&Parameter<'a>, String)| {
@@ -28,7 +28,11 @@ pub fn params<'a>(model: &'a Model, call: &Call<'a>) -> Parsed<Vec<Param<'a>>> {
     call.parameters.iter().zip(rust_names).map(param).collect()
 }
 
-fn pass<'a>(model: &'a Model, call: &Call<'a>, parameter: &Parameter<'a>) -> Parsed<Pass<'a>> {
+fn pass<'a>(
+    model: &'a Model,
+    call: &Call<'a>,
+    parameter: &Parameter<'a>,
+) -> StringResult<Pass<'a>> {
     let types = TypeMapper::outside_sys(model);
     let pointee = model.registry().underlying(parameter.ty).pointee().map(|(to, _)| to);
     let in_c = parameter.element.as_ref().unwrap_or(parameter.ty);

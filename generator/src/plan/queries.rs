@@ -9,7 +9,7 @@ use crate::{names, report::Report};
 use clbind_registry::{
     Interface, Model, Query, Result,
     api::Answer,
-    c::{Parsed, Type},
+    c::{StringResult, Type},
 };
 use std::collections::{HashMap, HashSet};
 
@@ -43,7 +43,7 @@ fn key<'a>(
     query: &'a Query,
     owner: &Interface,
     reserve: impl FnOnce(&str) -> bool,
-) -> Parsed<QueryKey<'a>> {
+) -> StringResult<QueryKey<'a>> {
     let name = names::query_key(&query.key, model.naming().query_prefix(query), owner);
     let (object, types) = (names::type_name(&query.key_type), TypeMapper::outside_sys(model));
     if !(names::is_type(&name) && names::is_type(&object) && reserve(&name)) {
@@ -68,7 +68,7 @@ fn key<'a>(
     })
 }
 
-fn value(model: &Model, query: &Query) -> Parsed<RustCode> {
+fn value(model: &Model, query: &Query) -> StringResult<RustCode> {
     let types = TypeMapper::outside_sys(model);
     Ok(RustCode(match model.answer(query)? {
         Answer::Boolean => "bool".into(),
@@ -83,7 +83,7 @@ fn value(model: &Model, query: &Query) -> Parsed<RustCode> {
     }))
 }
 
-fn argument(query: &Query) -> Parsed<Option<QueryInput>> {
+fn argument(query: &Query) -> StringResult<Option<QueryInput>> {
     match &query.input {
         None => Ok(None),
         Some(Type::Array(element, None)) if element.name() == Some("size_t") => {

@@ -13,7 +13,7 @@ use crate::{names, report::Report, scope};
 use clbind_registry::{
     Definition, Interface, Item, Model, Requirement, Result,
     api::{Call, Parameter, Role},
-    c::{Parsed, Signature},
+    c::{Signature, StringResult},
 };
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -186,7 +186,7 @@ fn wrappers<'a>(
     facts: &CommandFacts<'a, '_>,
     calls: &[Call<'a>],
     methods: &mut HashSet<String>,
-) -> Parsed<(Vec<Form<'a>>, Vec<ClosureForm<'a>>)> {
+) -> StringResult<(Vec<Form<'a>>, Vec<ClosureForm<'a>>)> {
     let (mut forms, mut closures) = (Vec::new(), Vec::new());
     for call in calls {
         let place = |cause| {

@@ -255,6 +255,10 @@ fn an_overlay_that_takes_away_what_it_stands_on_is_named() {
     scratch
         .generate("--owned --overlay mine.toml --out out")
         .failed_with(&["`Queue::flush`, which `owned` needs"]);
+    scratch.write("other.toml", "[commands.clEnqueueBarrierWithWaitList]\nname = \"fence\"");
+    scratch
+        .generate("--owned --overlay other.toml --out out")
+        .failed_with(&["`Queue::enqueue_barrier_with_wait_list`, which `owned` needs"]);
     // A crate of everything has it only where it can.
     let warnings = scratch.generate("--all --overlay mine.toml --out out").succeeded().stderr;
     assert!(warnings.contains("`Queue::flush`, so there is no `owned`"), "{warnings}");

@@ -3,7 +3,7 @@
 use super::call::{Callback, Parameter};
 use crate::{
     Model,
-    c::{Declaration, Parsed, Primitive, Signature, Type},
+    c::{Declaration, Primitive, Signature, StringResult, Type},
     facts::{
         calling::{Called, Given, Outcome},
         role::Role,
@@ -28,7 +28,7 @@ pub fn fit<'a>(
     stated: &'a CallbackEntry,
     parameters: &[Parameter<'a>],
     (outcome, result): (Outcome<'a>, &Type),
-) -> Parsed<Callback<'a>> {
+) -> StringResult<Callback<'a>> {
     let mut callbacks = parameters.iter().filter(|own| matches!(own.role, Role::Callback { .. }));
     let (Some(parameter), None) = (callbacks.next(), callbacks.next()) else {
         return Err("`callback` is for a command with one callback".into());
@@ -67,7 +67,7 @@ fn given<'a>(
     stated: &CallbackEntry,
     signature: &Signature,
     parameters: &[Parameter<'a>],
-) -> Parsed<Vec<Given<'a>>> {
+) -> StringResult<Vec<Given<'a>>> {
     let (registry, own) = (model.registry(), &signature.params);
     let find = |name: &str| {
         own.iter().position(|param| param.name == name).ok_or_else(|| {
@@ -116,7 +116,7 @@ fn given<'a>(
 }
 
 /// The position of a callback's user data: the `void *` that is called `user_data`, or else the last one.
-fn user_data(signature: &Signature) -> Parsed<usize> {
+fn user_data(signature: &Signature) -> StringResult<usize> {
     let is_untyped = |param: &Declaration| {
         param.ty.pointee().is_some_and(|(to, read_only)| to.is_void() && !read_only)
     };

@@ -6,7 +6,7 @@ use super::{
     fitting::{Fitting, MinLength},
 };
 use crate::{
-    c::{Parsed, Type},
+    c::{StringResult, Type},
     facts::{
         references::ParameterId,
         role::{Null, Role},
@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Gives a conventional role to each parameter that has none from the overlay, if a convention covers it.
-pub fn apply(fitting: &mut Fitting<'_>) -> Parsed<()> {
+pub fn apply(fitting: &mut Fitting<'_>) -> StringResult<()> {
     for (name, ty, role) in [
         ("errcode_ret", "int32_t *", Role::Status),
         ("event", "cl_event *", Role::Out { optional: true }),
@@ -42,7 +42,7 @@ pub fn apply(fitting: &mut Fitting<'_>) -> Parsed<()> {
     Ok(())
 }
 
-fn query(fitting: &mut Fitting<'_>) -> Parsed<()> {
+fn query(fitting: &mut Fitting<'_>) -> StringResult<()> {
     let parts = [
         ("param_name", "uint32_t"),
         ("param_value_size", "size_t"),

@@ -2,7 +2,7 @@
 
 use crate::{
     Model,
-    c::{Declaration, Member, Parsed, Primitive},
+    c::{Declaration, Member, Primitive, StringResult},
     not_in_registry,
     overlay::CountEntry,
     suggestion,
@@ -36,14 +36,14 @@ impl Model {
         &self,
         owner: &str,
         counts: &BTreeMap<String, CountEntry>,
-    ) -> Parsed<()> {
+    ) -> StringResult<()> {
         let members_of = |name: &str| self.registry.definition(name)?.members();
         let members = members_of(owner).ok_or_else(|| {
             let structs = self.item_names().filter(|name| members_of(name).is_some());
             not_in_registry("struct", owner, structs)
         })?;
         let fields = || members.iter().flat_map(Member::fields);
-        let find = |name: &str| -> Parsed<&Declaration> {
+        let find = |name: &str| -> StringResult<&Declaration> {
             fields().find(|field| field.name == name).ok_or_else(|| {
                 let hint = suggestion(name, fields().map(|field| field.name.as_str()));
                 format!("`{owner}` has no member `{name}`{hint}")

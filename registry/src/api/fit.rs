@@ -6,7 +6,7 @@ use super::{
     host_memory,
 };
 use crate::{
-    c::{Parsed, Primitive},
+    c::{Primitive, StringResult},
     facts::{
         references::ParameterId,
         role::{Null, Role},
@@ -19,7 +19,7 @@ use crate::{
 const MAX_ARRAY: usize = 4096;
 
 /// Gives the parameter `name` the role that the overlay states for it.
-pub fn apply<'a>(fitting: &mut Fitting<'a>, name: &str, stated: &'a RoleEntry) -> Parsed<()> {
+pub fn apply<'a>(fitting: &mut Fitting<'a>, name: &str, stated: &'a RoleEntry) -> StringResult<()> {
     let id = fitting.find(name)?;
     let role = role(fitting, id, stated)?;
     let element = match stated {
@@ -43,7 +43,7 @@ fn role<'a>(
     fitting: &mut Fitting<'a>,
     id: ParameterId<'a>,
     stated: &'a RoleEntry,
-) -> Parsed<Role<'a>> {
+) -> StringResult<Role<'a>> {
     let (model, name) = (fitting.model, id.name);
     let handle =
         |role| fitting.expect(id, model.is_handle(fitting.ty(id)), "a handle").map(|_| role);
@@ -192,7 +192,7 @@ pub fn reply<'a>(
     id: ParameterId<'a>,
     [size, size_ret]: [&str; 2],
     key: Option<ParameterId<'a>>,
-) -> Parsed<Role<'a>> {
+) -> StringResult<Role<'a>> {
     fitting.typed(id.name, "void *")?;
     Ok(Role::Reply {
         count: fitting.claim(size, "size_t", Role::Capacity { of: id })?,
@@ -201,7 +201,7 @@ pub fn reply<'a>(
     })
 }
 
-fn check_array<'a>(fitting: &Fitting<'a>, id: ParameterId<'a>) -> Parsed<ParameterId<'a>> {
+fn check_array<'a>(fitting: &Fitting<'a>, id: ParameterId<'a>) -> StringResult<ParameterId<'a>> {
     let (to, written) = fitting.pointer(id)?;
     let holds_numbers =
         fitting.model.registry().primitive_of(to).is_some_and(|ty| ty != Primitive::Void);

@@ -4,7 +4,7 @@
 use super::{call::Parameter, fitting::Fitting, ranges};
 use crate::{
     Model,
-    c::{Parsed, Signature},
+    c::{Signature, StringResult},
     facts::{
         calling::Direction,
         effects::{
@@ -69,7 +69,7 @@ impl Model {
         command: &str,
         entry: &'a EffectsEntry,
         roles: &[Parameter<'a>],
-    ) -> Parsed<Effects<'a>> {
+    ) -> StringResult<Effects<'a>> {
         let signature = self.check_command(command)?;
         let fitter =
             EffectsFitter { fitting: Fitting::new(self, &signature.params), signature, roles };
@@ -85,15 +85,15 @@ struct EffectsFitter<'a, 'r> {
 }
 
 /// A parameter, or why the overlay's name for it does not fit.
-type Id<'a> = Parsed<ParameterId<'a>>;
+type Id<'a> = StringResult<ParameterId<'a>>;
 
 impl<'a> EffectsFitter<'a, '_> {
-    fn effects(&self, entry: &'a EffectsEntry) -> Parsed<Effects<'a>> {
+    fn effects(&self, entry: &'a EffectsEntry) -> StringResult<Effects<'a>> {
         let object =
             |name: &Option<String>| name.as_ref().map(|name| self.object(name)).transpose();
         let objects =
             |name: &Option<String>| name.as_ref().map(|name| self.objects(name)).transpose();
-        let ranges = |entries: &[Shorthand<RangeEntry>]| -> Parsed<_> {
+        let ranges = |entries: &[Shorthand<RangeEntry>]| -> StringResult<_> {
             entries.iter().map(|entry| self.range(&entry.0)).collect()
         };
         let (gives, copies) = (self.returned_handles(entry)?, object(&entry.copies)?);
@@ -109,7 +109,11 @@ impl<'a> EffectsFitter<'a, '_> {
             retains: object(&entry.retains)?,
             releases: object(&entry.releases)?,
             origin: objects(&entry.origin)?.or(first_object),
-            keeps: entry.keeps.iter().map(|name| self.objects(name)).collect::<Parsed<_>>()?,
+            keeps: entry
+                .keeps
+                .iter()
+                .map(|name| self.objects(name))
+                .collect::<StringResult<_>>()?,
             exclusive: object(&entry.exclusive)?,
             allocates: self.allocation(entry)?,
             frees: self.freeing(entry)?,
@@ -163,11 +167,11 @@ impl<'a> EffectsFitter<'a, '_> {
         self.fitting.expect(id, self.fitting.model.is_callback(self.fitting.ty(id)), "a callback")
     }
 
-    fn range(&self, entry: &RangeEntry) -> Parsed<Range<'a>> {
+    fn range(&self, entry: &RangeEntry) -> StringResult<Range<'a>> {
         ranges::fit(&self.fitting, self.roles, entry)
     }
 
-    fn returned_handles(&self, entry: &EffectsEntry) -> Parsed<Vec<ReturnedHandle<'a>>> {
+    fn returned_handles(&self, entry: &EffectsEntry) -> StringResult<Vec<ReturnedHandle<'a>>> {
         let model = self.fitting.model;
         let result = model.handle_name(&self.signature.result);
         let mut handles: Vec<ReturnedHandle<'a>> = Vec::new();
@@ -207,14 +211,14 @@ impl<'a> EffectsFitter<'a, '_> {
         command: &str,
         field: &str,
         has: fn(&EffectsEntry) -> bool,
-    ) -> Parsed<()> {
+    ) -> StringResult<()> {
         let model = self.fitting.model;
         model.check_command(command)?;
         let entry = model.overlay.effects.get(command).filter(|entry| has(&entry.value));
         entry.map(drop).ok_or_else(|| format!("the effects of `{command}` have no `{field}`"))
     }
 
-    fn allocation(&self, entry: &'a EffectsEntry) -> Parsed<Option<Allocation<'a>>> {
+    fn allocation(&self, entry: &'a EffectsEntry) -> StringResult<Option<Allocation<'a>>> {
         let Some(stated) = &entry.allocates else { return Ok(None) };
         let result = self.fitting.model.registry().underlying(&self.signature.result);
         if result.pointee().is_none() || stated.freed_by.is_empty() {
@@ -232,14 +236,14 @@ impl<'a> EffectsFitter<'a, '_> {
         }))
     }
 
-    fn freeing(&self, entry: &EffectsEntry) -> Parsed<Option<Freeing<'a>>> {
+    fn freeing(&self, entry: &EffectsEntry) -> StringResult<Option<Freeing<'a>>> {
         let Some(stated) = &entry.frees else { return Ok(None) };
         let unless = stated.unless.as_ref().map(|name| self.callback(name)).transpose()?;
         let waits_for_users = stated.waits_for_users;
         Ok(Some(Freeing { pointer: self.address(&stated.pointer)?, unless, waits_for_users }))
     }
 
-    fn mapping(&self, entry: &'a EffectsEntry) -> Parsed<Option<Mapping<'a>>> {
+    fn mapping(&self, entry: &'a EffectsEntry) -> StringResult<Option<Mapping<'a>>> {
         let Some(stated) = &entry.maps else { return Ok(None) };
         self.counterpart(&stated.unmapped_by, "unmaps", |other| other.unmaps.is_some())?;
         Ok(Some(Mapping {
@@ -249,13 +253,13 @@ impl<'a> EffectsFitter<'a, '_> {
         }))
     }
 
-    fn unmapping(&self, entry: &EffectsEntry) -> Parsed<Option<Unmapping<'a>>> {
+    fn unmapping(&self, entry: &EffectsEntry) -> StringResult<Option<Unmapping<'a>>> {
         let Some(stated) = &entry.unmaps else { return Ok(None) };
         let memory = stated.memory.as_ref().map(|name| self.object(name)).transpose()?;
         Ok(Some(Unmapping { pointer: self.address(&stated.pointer)?, memory }))
     }
 
-    fn blocking(&self, stated: Option<&str>) -> Parsed<Blocking<'a>> {
+    fn blocking(&self, stated: Option<&str>) -> StringResult<Blocking<'a>> {
         let of_role = |own: &Parameter<'a>| match own.role {
             Role::Bytes { blocking, .. } => blocking,
             Role::Rectangle { blocking, .. } | Role::Pixels { blocking, .. } => Some(blocking),

@@ -2,7 +2,7 @@
 
 use crate::{
     Definition, Model,
-    c::{Declaration, Native, Parsed, Primitive, Type},
+    c::{Declaration, Native, Primitive, StringResult, Type},
     facts::{references::ParameterId, role::Role},
     suggestion,
 };
@@ -40,7 +40,7 @@ impl<'a> Fitting<'a> {
             .map(|(position, param)| ParameterId { position, name: &param.name })
     }
 
-    pub fn find(&self, name: &str) -> Parsed<ParameterId<'a>> {
+    pub fn find(&self, name: &str) -> StringResult<ParameterId<'a>> {
         self.ids().find(|id| id.name == name).ok_or_else(|| {
             let hint = suggestion(name, self.ids().map(|id| id.name));
             format!("it has no parameter `{name}`{hint}")
@@ -62,7 +62,7 @@ impl<'a> Fitting<'a> {
         id: ParameterId<'a>,
         holds: bool,
         what: impl Display,
-    ) -> Parsed<ParameterId<'a>> {
+    ) -> StringResult<ParameterId<'a>> {
         if holds { Ok(id) } else { Err(format!("`{}` is not {what}", self.declaration(id))) }
     }
 
@@ -75,7 +75,7 @@ impl<'a> Fitting<'a> {
         id: ParameterId<'a>,
         role: Role<'a>,
         element: Option<Type>,
-    ) -> Parsed<ParameterId<'a>> {
+    ) -> StringResult<ParameterId<'a>> {
         match self.roles[id.position].replace((role, element)) {
             Some(_) => Err(format!("`{}` has two roles", id.name)),
             None => Ok(id),
@@ -83,14 +83,14 @@ impl<'a> Fitting<'a> {
     }
 
     /// Finds a parameter by its name, and checks that its type is `ty` once typedefs are resolved.
-    pub fn typed(&self, name: &str, ty: &str) -> Parsed<ParameterId<'a>> {
+    pub fn typed(&self, name: &str, ty: &str) -> StringResult<ParameterId<'a>> {
         let id = self.find(name)?;
         let fits = self.model.is_same(self.ty(id), &self.model.value_type(ty)?);
         self.expect(id, fits, format_args!("a `{ty}`"))
     }
 
     /// Finds a parameter as [`Self::typed`] does, and gives it a role that follows from another parameter's.
-    pub fn claim(&mut self, name: &str, ty: &str, role: Role<'a>) -> Parsed<ParameterId<'a>> {
+    pub fn claim(&mut self, name: &str, ty: &str, role: Role<'a>) -> StringResult<ParameterId<'a>> {
         let id = self.typed(name, ty)?;
         let is_typed = matches!(role, Role::CountRet { .. } | Role::Lengths { .. });
         self.set(id, role, self.ty(id).pointee().filter(|_| is_typed).map(|(to, _)| to.clone()))
@@ -108,20 +108,20 @@ impl<'a> Fitting<'a> {
     }
 
     /// What a data pointer points to, and whether the driver may write it.
-    pub fn pointer(&self, id: ParameterId<'a>) -> Parsed<(&'a Type, bool)> {
+    pub fn pointer(&self, id: ParameterId<'a>) -> StringResult<(&'a Type, bool)> {
         let pointee = self.ty(id).pointee().filter(|_| !self.model.is_callback(self.ty(id)));
         self.expect(id, pointee.is_some(), "a pointer to data")?;
         Ok(pointee.map(|(to, read_only)| (to, !read_only)).expect("just checked"))
     }
 
     /// Checks for a `void *`, and tells whether the driver may write through it.
-    pub fn untyped(&self, id: ParameterId<'a>) -> Parsed<bool> {
+    pub fn untyped(&self, id: ParameterId<'a>) -> StringResult<bool> {
         let (to, written) = self.pointer(id)?;
         self.expect(id, to.is_void(), "a `void *`").map(|_| written)
     }
 
     /// The type behind a pointer, which must have a size. The overlay names it for a `void *`.
-    pub fn element(&self, id: ParameterId<'a>, stated: Option<&str>) -> Parsed<Type> {
+    pub fn element(&self, id: ParameterId<'a>, stated: Option<&str>) -> StringResult<Type> {
         if let Some(stated) = stated {
             self.untyped(id)?;
             return self.model.value_type(stated).and_then(|ty| match ty {
@@ -136,7 +136,7 @@ impl<'a> Fitting<'a> {
     }
 
     /// The type behind a pointer through which the driver writes. It must have a size, and must not be `const`.
-    pub fn filled(&self, id: ParameterId<'a>) -> Parsed<Type> {
+    pub fn filled(&self, id: ParameterId<'a>) -> StringResult<Type> {
         let element = self.element(id, None)?;
         let is_data = !self.model.is_callback(self.model.innermost(&element));
         self.expect(id, self.pointer(id)?.1 && is_data, "a pointer to writable data")
@@ -149,7 +149,7 @@ impl<'a> Fitting<'a> {
         name: &str,
         array: ParameterId<'a>,
         min_length: MinLength,
-    ) -> Parsed<ParameterId<'a>> {
+    ) -> StringResult<ParameterId<'a>> {
         let (id, nonempty) = (self.find(name)?, min_length == MinLength::One);
         let registry = self.model.registry();
         let is_count = matches!(
@@ -166,13 +166,13 @@ impl<'a> Fitting<'a> {
     }
 
     /// Each parameter's role and element. Nothing is guessed: one that has no role is an error.
-    pub fn finish(&self) -> Parsed<Vec<(Role<'a>, Option<Type>)>> {
+    pub fn finish(&self) -> StringResult<Vec<(Role<'a>, Option<Type>)>> {
         let role = |id: ParameterId<'a>| {
             self.roles[id.position]
                 .clone()
                 .ok_or_else(|| format!("`{}` has no role", self.declaration(id)))
         };
-        let mut roles: Vec<_> = self.ids().map(role).collect::<Parsed<_>>()?;
+        let mut roles: Vec<_> = self.ids().map(role).collect::<StringResult<_>>()?;
         for (id, what, test) in &self.relied_on {
             self.expect(*id, test(&roles[id.position].0), what)?;
         }

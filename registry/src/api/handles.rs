@@ -3,7 +3,7 @@
 
 use crate::{
     Definition, Model,
-    c::{Parsed, Type},
+    c::{StringResult, Type},
     facts::handles::{Handle, InfoQuery},
     not_in_registry,
     overlay::HandleEntry,
@@ -63,7 +63,7 @@ impl Model {
     }
 
     /// Why the entry of `handle` does not fit, if it does not.
-    pub(crate) fn check_handle(&self, handle: &str, entry: &HandleEntry) -> Parsed<()> {
+    pub(crate) fn check_handle(&self, handle: &str, entry: &HandleEntry) -> StringResult<()> {
         for name in entry.parent.as_deref().into_iter().chain([handle]) {
             if !self.is_handle(&Type::Named(name.to_owned())) {
                 return Err(not_in_registry("handle", name, self.handle_names()));
@@ -87,7 +87,7 @@ impl Model {
         stated.try_for_each(|(key, ty)| self.info_query(handle, key, ty).map(drop))
     }
 
-    fn info_query(&self, handle: &str, key: &str, result: &str) -> Parsed<InfoQuery<'_>> {
+    fn info_query(&self, handle: &str, key: &str, result: &str) -> StringResult<InfoQuery<'_>> {
         let query = self.queries().iter().find(|query| query.key == key).ok_or_else(|| {
             not_in_registry("query key", key, self.queries().iter().map(|query| query.key.as_str()))
         })?;

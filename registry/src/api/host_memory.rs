@@ -2,7 +2,7 @@
 
 use super::fitting::Fitting;
 use crate::{
-    c::Parsed,
+    c::StringResult,
     facts::{
         references::ParameterId,
         role::{ImageShape, Layout, Null, Role},
@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// A parameter, or why the overlay's name for it does not fit.
-type Id<'a> = Parsed<ParameterId<'a>>;
+type Id<'a> = StringResult<ParameterId<'a>>;
 
 fn number<'a>(fitting: &mut Fitting<'a>, name: &str) -> Id<'a> {
     Ok(fitting
@@ -41,7 +41,7 @@ fn reference<'a>(fitting: &mut Fitting<'a>, name: &str, ty: &str) -> Id<'a> {
 pub fn layout<'a>(
     fitting: &mut Fitting<'a>,
     [region, row_pitch, slice_pitch]: [&str; 3],
-) -> Parsed<Layout<'a>> {
+) -> StringResult<Layout<'a>> {
     Ok(Layout {
         region: triple(fitting, region)?,
         row_pitch: number(fitting, row_pitch)?,
@@ -61,7 +61,7 @@ pub fn image<'a>(
     flags_name: &str,
     format: &str,
     shape: &[String],
-) -> Parsed<Role<'a>> {
+) -> StringResult<Role<'a>> {
     let dimensions = match shape {
         [descriptor] => ImageShape::Described {
             descriptor: reference(fitting, descriptor, "const cl_image_desc *")?,

@@ -2,7 +2,7 @@
 
 use super::{call::Parameter, fitting::Fitting};
 use crate::{
-    c::Parsed,
+    c::StringResult,
     facts::{
         effects::{Extent, Range},
         role::{Layout, Role},
@@ -14,7 +14,7 @@ pub fn fit<'a>(
     fitting: &Fitting<'a>,
     roles: &[Parameter<'a>],
     entry: &RangeEntry,
-) -> Parsed<Range<'a>> {
+) -> StringResult<Range<'a>> {
     let RangeEntry {
         memory,
         offset,

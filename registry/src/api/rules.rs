@@ -2,7 +2,7 @@
 
 use crate::{
     Model,
-    c::{Parsed, Signature},
+    c::{Signature, StringResult},
     facts::{
         references::{ConstantId, ParameterId},
         rules::{Flagged, Rule},
@@ -12,7 +12,11 @@ use crate::{
 };
 
 impl RuleEntry {
-    pub(crate) fn check_parameters(&self, command: &str, signature: &Signature) -> Parsed<()> {
+    pub(crate) fn check_parameters(
+        &self,
+        command: &str,
+        signature: &Signature,
+    ) -> StringResult<()> {
         // A rule's commands need not all have the flags that lift it.
         let is_lifting =
             |name: &&str| self.unless.as_ref().is_some_and(|unless| unless.parameter == *name);

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Location, Model,
-    c::{Parsed, Primitive, Signature},
+    c::{Primitive, Signature, StringResult},
     facts::{
         calling::{Duty, Implied, Outcome},
         role::Role,
@@ -53,7 +53,7 @@ impl Model {
         let calls = [call(self, signature, &entry.value, None)]
             .into_iter()
             .chain(variants)
-            .collect::<Parsed<_>>();
+            .collect::<StringResult<_>>();
         Some(calls.map_or_else(|cause| Usage::Misfit(&entry.location, cause), Usage::Calls))
     }
 }
@@ -63,7 +63,7 @@ fn call<'a>(
     signature: &'a Signature,
     entry: &'a CommandEntry,
     variant: Option<(&'a str, &'a FormEntry)>,
-) -> Parsed<Call<'a>> {
+) -> StringResult<Call<'a>> {
     let form = variant.map(|(_, form)| form);
     let stated: BTreeMap<_, _> =
         entry.params.iter().chain(form.iter().flat_map(|form| &form.params)).collect();
@@ -82,7 +82,7 @@ fn call<'a>(
     let named =
         named.map(|name| model.overlay.duty(name).map(|text| Duty { name: Some(name), text }));
     let own = entry.safety.as_deref().map(|text| Ok(Duty { name: None, text }));
-    let duties: Vec<Duty<'a>> = named.chain(own).collect::<Parsed<_>>()?;
+    let duties: Vec<Duty<'a>> = named.chain(own).collect::<StringResult<_>>()?;
     if duties.is_empty()
         && parameters.iter().any(|parameter| parameter.implied == Some(Implied::Stated))
     {
@@ -105,7 +105,7 @@ fn call<'a>(
     })
 }
 
-fn parameters<'a>(fitting: &Fitting<'a>) -> Parsed<Vec<Parameter<'a>>> {
+fn parameters<'a>(fitting: &Fitting<'a>) -> StringResult<Vec<Parameter<'a>>> {
     let roles = fitting.finish()?;
     let needs_elements =
         |role: &Role<'a>, id| matches!(role, Role::Count { of, nonzero: true } if of.contains(&id));
@@ -135,7 +135,7 @@ fn outcome<'a>(
     signature: &Signature,
     returns: Option<Returns>,
     parameters: &[Parameter<'a>],
-) -> Parsed<Outcome<'a>> {
+) -> StringResult<Outcome<'a>> {
     let (registry, result) = (model.registry(), &signature.result);
     let status = parameters
         .iter()

@@ -2,7 +2,7 @@
 
 use crate::{
     Interface, Model, Property, Query,
-    c::{Parsed, Primitive, Type},
+    c::{Primitive, StringResult, Type},
 };
 use serde::Serialize;
 
@@ -46,7 +46,7 @@ pub enum Encoding {
 
 impl Model {
     /// What the reply to `query` is, or why its entry makes no sense.
-    pub fn answer<'a>(&self, query: &'a Query) -> Parsed<Answer<'a>> {
+    pub fn answer<'a>(&self, query: &'a Query) -> StringResult<Answer<'a>> {
         let points_to =
             |ty: &Type, name| ty.pointee().is_some_and(|(to, _)| to.name() == Some(name));
         match (&query.result, &query.sizes) {
@@ -76,7 +76,7 @@ impl Model {
     }
 
     /// How the value of `property` is written, or why it cannot be.
-    pub fn encoding(&self, property: &Property) -> Parsed<Encoding> {
+    pub fn encoding(&self, property: &Property) -> StringResult<Encoding> {
         let (registry, ty) = (self.registry(), &property.value);
         match registry.primitive_of(ty) {
             _ if self.is_bool(ty) => Ok(Encoding::Boolean),

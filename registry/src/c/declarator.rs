@@ -1,7 +1,7 @@
 //! The parser of C declarations.
 
 use super::{
-    Declaration, Parsed, Signature, Type, expr, is_identifier,
+    Declaration, Signature, StringResult, Type, expr, is_identifier,
     lexer::Cursor,
     specifier::{base_type, qualifiers},
 };
@@ -17,7 +17,7 @@ enum Derivation {
 
 impl Declaration {
     /// Parses a declaration such as `void (*notify)(void *)`. The name is optional.
-    pub fn parse(text: &str) -> Parsed<Self> {
+    pub fn parse(text: &str) -> StringResult<Self> {
         Cursor::whole(text, |cursor| {
             let (declaration, _) = declaration(cursor)?;
             cursor.eat(";");
@@ -27,7 +27,7 @@ impl Declaration {
 }
 
 /// A declaration, and whether the declared object itself is `const`.
-fn declaration(cursor: &mut Cursor<'_>) -> Parsed<(Declaration, bool)> {
+fn declaration(cursor: &mut Cursor<'_>) -> StringResult<(Declaration, bool)> {
     let mut is_const = qualifiers(cursor);
     let base = base_type(cursor, &mut is_const)?;
     is_const |= qualifiers(cursor);
@@ -39,7 +39,7 @@ pub(super) fn derived(
     cursor: &mut Cursor<'_>,
     base: String,
     mut is_const: bool,
-) -> Parsed<(Declaration, bool)> {
+) -> StringResult<(Declaration, bool)> {
     let mut ty = Type::Named(base);
     let mut derivations = Vec::new();
     let name = declarator(cursor, &mut derivations)?.to_owned();
@@ -71,7 +71,10 @@ pub(super) fn derived(
 }
 
 /// Returns the declared name and adds the derivations, the one nearest to the name first.
-fn declarator<'a>(cursor: &mut Cursor<'a>, derivations: &mut Vec<Derivation>) -> Parsed<&'a str> {
+fn declarator<'a>(
+    cursor: &mut Cursor<'a>,
+    derivations: &mut Vec<Derivation>,
+) -> StringResult<&'a str> {
     qualifiers(cursor);
     let mut pointers = Vec::new();
     while cursor.eat("*") {
@@ -102,7 +105,7 @@ fn declarator<'a>(cursor: &mut Cursor<'a>, derivations: &mut Vec<Derivation>) ->
     Ok(name)
 }
 
-fn parameters(cursor: &mut Cursor<'_>) -> Parsed<Vec<Declaration>> {
+fn parameters(cursor: &mut Cursor<'_>) -> StringResult<Vec<Declaration>> {
     let mut params: Vec<Declaration> = Vec::new();
     if cursor.peek(1) == ")" {
         cursor.eat("void");

@@ -1,12 +1,12 @@
 //! The parser of `#define`, alone or under the one `#if` that the registry uses.
 
-use super::{Expr, Parsed, expr::expression, is_identifier, lexer::Cursor};
+use super::{Expr, StringResult, expr::expression, is_identifier, lexer::Cursor};
 use crate::Definition;
 
 pub(crate) fn parse_define(
     text: &str,
     is_type: &dyn Fn(&str) -> bool,
-) -> Parsed<(String, Definition)> {
+) -> StringResult<(String, Definition)> {
     Cursor::whole(text, |cursor| {
         if cursor.peek(1) != "if" {
             return define(cursor, is_type);
@@ -30,7 +30,10 @@ pub(crate) fn parse_define(
     })
 }
 
-fn define(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool) -> Parsed<(String, Definition)> {
+fn define(
+    cursor: &mut Cursor<'_>,
+    is_type: &dyn Fn(&str) -> bool,
+) -> StringResult<(String, Definition)> {
     cursor.expect("#")?;
     cursor.expect("define")?;
     let name = cursor.identifier()?.to_owned();

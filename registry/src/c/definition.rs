@@ -1,7 +1,7 @@
 //! The parser of what defines a type: typedefs, and the bodies of structs, unions and enumerations.
 
 use super::{
-    Declaration, Expr, Member, Parsed, Type,
+    Declaration, Expr, Member, StringResult, Type,
     declarator::derived,
     expr::expression,
     lexer::Cursor,
@@ -52,7 +52,7 @@ impl<'a> DefinitionParser<'a> {
     }
 
     /// Parses `typedef ...;`, or `struct tag {...};` as the definition of `name`.
-    pub fn definition(&mut self, name: &str, text: &str) -> Parsed<Definition> {
+    pub fn definition(&mut self, name: &str, text: &str) -> StringResult<Definition> {
         let (is_typedef, DeclarationGroup(base, declared)) = Cursor::whole(text, |cursor| {
             let parsed = (cursor.eat("typedef"), self.entry(cursor)?);
             // The registry's `aligned` attributes only restate natural alignment on 64-bit targets,
@@ -91,7 +91,7 @@ impl<'a> DefinitionParser<'a> {
         kind: &str,
         name: &str,
         members: impl Iterator<Item = String>,
-    ) -> Parsed<Definition> {
+    ) -> StringResult<Definition> {
         let mut entries = Vec::new();
         for text in members {
             entries.extend(Cursor::whole(&text, |cursor| self.entries(cursor))?);
@@ -102,7 +102,7 @@ impl<'a> DefinitionParser<'a> {
         self.define(name, Some(format!("{kind} {name}")), body)
     }
 
-    fn entries(&self, cursor: &mut Cursor<'_>) -> Parsed<Vec<DeclarationGroup>> {
+    fn entries(&self, cursor: &mut Cursor<'_>) -> StringResult<Vec<DeclarationGroup>> {
         let mut entries = Vec::new();
         while !matches!(cursor.peek(0), "" | "}") {
             entries.push(self.entry(cursor)?);
@@ -113,7 +113,7 @@ impl<'a> DefinitionParser<'a> {
         Ok(entries)
     }
 
-    fn entry(&self, cursor: &mut Cursor<'_>) -> Parsed<DeclarationGroup> {
+    fn entry(&self, cursor: &mut Cursor<'_>) -> StringResult<DeclarationGroup> {
         let mut is_const = qualifiers(cursor);
         let has_body =
             TAG_KINDS.contains(&cursor.peek(0)) && (cursor.peek(1) == "{" || cursor.peek(2) == "{");
@@ -134,7 +134,7 @@ impl<'a> DefinitionParser<'a> {
         Ok(DeclarationGroup(base, declared))
     }
 
-    fn body(&self, cursor: &mut Cursor<'_>) -> Parsed<Base> {
+    fn body(&self, cursor: &mut Cursor<'_>) -> StringResult<Base> {
         let kind = cursor.next();
         let tag = (cursor.peek(0) != "{").then(|| cursor.identifier()).transpose()?;
         cursor.expect("{")?;
@@ -149,7 +149,7 @@ impl<'a> DefinitionParser<'a> {
 
     /// Parses the enumerators with their values. One without a value is written as an offset from the last that has
     /// one, so that no long chain of references forms.
-    fn enumerators(&self, cursor: &mut Cursor<'_>) -> Parsed<Vec<(String, Expr)>> {
+    fn enumerators(&self, cursor: &mut Cursor<'_>) -> StringResult<Vec<(String, Expr)>> {
         let (mut enumerators, mut start) = (Vec::new(), None);
         loop {
             let (position, name) = (enumerators.len(), cursor.identifier()?.to_owned());
@@ -170,7 +170,7 @@ impl<'a> DefinitionParser<'a> {
         }
     }
 
-    fn define(&mut self, name: &str, tag: Option<String>, body: Body) -> Parsed<Definition> {
+    fn define(&mut self, name: &str, tag: Option<String>, body: Body) -> StringResult<Definition> {
         self.inner_declarations.tags.extend(tag.map(|tag| (tag, name.to_owned())));
         Ok(match body {
             Body::Struct(entries) => {
@@ -196,7 +196,7 @@ impl<'a> DefinitionParser<'a> {
         owner: &str,
         entries: Vec<DeclarationGroup>,
         unions: AnonymousUnion,
-    ) -> Parsed<Vec<Member>> {
+    ) -> StringResult<Vec<Member>> {
         let (mut members, mut anonymous) = (Vec::new(), 0);
         for DeclarationGroup(base, mut declared) in entries {
             let base = match base {
@@ -234,7 +234,7 @@ impl<'a> DefinitionParser<'a> {
         base: Base,
         mut declared: Vec<Declaration>,
         name: &str,
-    ) -> Parsed<Vec<Declaration>> {
+    ) -> StringResult<Vec<Declaration>> {
         if let Base::Body { tag, body } = base {
             let definition = self.define(name, tag, body)?;
             self.inner_declarations.items.push((name.to_owned(), definition));

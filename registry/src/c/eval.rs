@@ -1,6 +1,6 @@
 //! Evaluates constant expressions by C's rules. Signed overflow wraps, as in GCC and Clang.
 
-use super::{Expr, Parsed, Primitive, Value, value::literal};
+use super::{Expr, Primitive, StringResult, Value, value::literal};
 
 /// What the names in an expression mean.
 pub trait Scope {
@@ -14,7 +14,7 @@ pub trait Scope {
 
 impl Expr {
     /// The value that a C compiler gives the expression.
-    pub fn evaluate(&self, scope: &dyn Scope) -> Parsed<Value> {
+    pub fn evaluate(&self, scope: &dyn Scope) -> StringResult<Value> {
         match self {
             Self::Number(text) => literal(text),
             Self::Bit(position @ ..64) => Ok(Value::wrapping(1 << position, 64, false)),
@@ -44,7 +44,7 @@ impl Expr {
     }
 }
 
-fn unary(sign: char, operand: Value) -> Parsed<Value> {
+fn unary(sign: char, operand: Value) -> StringResult<Value> {
     match (sign, operand) {
         ('+', _) => Ok(operand),
         ('-', Value::Int { value, bits, signed }) => Ok(Value::wrapping(-value, bits, signed)),
@@ -55,7 +55,7 @@ fn unary(sign: char, operand: Value) -> Parsed<Value> {
     }
 }
 
-fn binary(left: Value, operator: &str, right: Value) -> Parsed<Value> {
+fn binary(left: Value, operator: &str, right: Value) -> StringResult<Value> {
     let (
         Value::Int { value: a, bits, signed },
         Value::Int { value: b, bits: b_bits, signed: b_signed },
@@ -86,7 +86,7 @@ fn binary(left: Value, operator: &str, right: Value) -> Parsed<Value> {
     }))
 }
 
-fn real_binary(left: Value, operator: &str, right: Value) -> Parsed<Value> {
+fn real_binary(left: Value, operator: &str, right: Value) -> StringResult<Value> {
     let is_double = matches!(left, Value::Double(_)) || matches!(right, Value::Double(_));
     let ty = if is_double { Primitive::Double } else { Primitive::Float };
     let (a, b) = (left.convert(ty, 64)?.real(), right.convert(ty, 64)?.real());

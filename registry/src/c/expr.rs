@@ -1,6 +1,6 @@
 //! Constant expressions and their parser.
 
-use super::{Parsed, Primitive, is_identifier, lexer::Cursor, specifier, value::literal};
+use super::{Primitive, StringResult, is_identifier, lexer::Cursor, specifier, value::literal};
 use std::fmt;
 
 /// An operator between two operands.
@@ -46,7 +46,7 @@ pub enum Expr {
 
 impl Expr {
     /// Parses an expression. `is_type` tells `(name) - 1` the cast from the subtraction.
-    pub fn parse(text: &str, is_type: &dyn Fn(&str) -> bool) -> Parsed<Self> {
+    pub fn parse(text: &str, is_type: &dyn Fn(&str) -> bool) -> StringResult<Self> {
         Cursor::whole(text, |cursor| expression(cursor, is_type))
     }
 
@@ -70,11 +70,18 @@ impl Expr {
     }
 }
 
-pub(super) fn expression(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool) -> Parsed<Expr> {
+pub(super) fn expression(
+    cursor: &mut Cursor<'_>,
+    is_type: &dyn Fn(&str) -> bool,
+) -> StringResult<Expr> {
     binary(cursor, is_type, 0)
 }
 
-fn binary(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool, loosest: usize) -> Parsed<Expr> {
+fn binary(
+    cursor: &mut Cursor<'_>,
+    is_type: &dyn Fn(&str) -> bool,
+    loosest: usize,
+) -> StringResult<Expr> {
     let mut left = operand(cursor, is_type)?;
     while let Some((operator, level)) =
         Operator::find(cursor.peek(0)).filter(|(_, level)| *level >= loosest)
@@ -86,7 +93,7 @@ fn binary(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool, loosest: usiz
     Ok(left)
 }
 
-fn operand(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool) -> Parsed<Expr> {
+fn operand(cursor: &mut Cursor<'_>, is_type: &dyn Fn(&str) -> bool) -> StringResult<Expr> {
     let inner =
         |cursor: &mut Cursor<'_>| cursor.nested(|cursor| operand(cursor, is_type)).map(Box::new);
     let token = cursor.peek(0);

@@ -1,7 +1,7 @@
 //! Splits C text into tokens, and has the cursor with which the parsers read them.
 
 /// A result whose error is only a message. The caller adds the file and the line.
-pub type Parsed<T> = Result<T, String>;
+pub type StringResult<T> = Result<T, String>;
 
 /// The most tokens in one text. The longest real declaration has about a hundred tokens. The limit also bounds the
 /// depth of the trees that are built from them.
@@ -17,7 +17,7 @@ pub fn is_identifier(name: &str) -> bool {
 }
 
 /// Checks that `name` is a C identifier.
-pub(crate) fn check_name(name: &str) -> Parsed<()> {
+pub(crate) fn check_name(name: &str) -> StringResult<()> {
     match is_identifier(name) {
         true => Ok(()),
         false if name.len() > MAX_NAME => {
@@ -35,7 +35,7 @@ pub(super) struct Cursor<'a> {
 }
 
 impl<'a> Cursor<'a> {
-    fn new(text: &'a str) -> Parsed<Self> {
+    fn new(text: &'a str) -> StringResult<Self> {
         let mut tokens = Vec::new();
         let mut rest = text;
         loop {
@@ -57,7 +57,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// Parses all of `text` with `parse`.
-    pub fn whole<T>(text: &'a str, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub fn whole<T>(
+        text: &'a str,
+        parse: impl FnOnce(&mut Self) -> StringResult<T>,
+    ) -> StringResult<T> {
         let mut cursor = Self::new(text)?;
         let parsed = parse(&mut cursor)?;
         match cursor.peek(0) {
@@ -83,11 +86,11 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    pub fn expect(&mut self, token: &str) -> Parsed<()> {
+    pub fn expect(&mut self, token: &str) -> StringResult<()> {
         if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
     }
 
-    pub fn identifier(&mut self) -> Parsed<&'a str> {
+    pub fn identifier(&mut self) -> StringResult<&'a str> {
         if is_identifier(self.peek(0)) { Ok(self.next()) } else { Err(self.expected("a name")) }
     }
 
@@ -99,7 +102,10 @@ impl<'a> Cursor<'a> {
     }
 
     /// Runs a recursive step of a parser, and refuses input that nests too deeply.
-    pub fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+    pub fn nested<T>(
+        &mut self,
+        parse: impl FnOnce(&mut Self) -> StringResult<T>,
+    ) -> StringResult<T> {
         if self.nesting == MAX_NESTING {
             return Err(format!("nested deeper than the limit of {MAX_NESTING}"));
         }
@@ -110,7 +116,7 @@ impl<'a> Cursor<'a> {
     }
 }
 
-fn token_length(text: &str) -> Parsed<usize> {
+fn token_length(text: &str) -> StringResult<usize> {
     let bytes = text.as_bytes();
     let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     let length = match bytes {

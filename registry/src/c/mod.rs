@@ -16,7 +16,7 @@ pub(crate) use definition::{DefinitionParser, InnerDeclarations};
 pub use eval::Scope;
 pub use expr::{Expr, Operator};
 pub(crate) use lexer::check_name;
-pub use lexer::{Parsed, is_identifier};
+pub use lexer::{StringResult, is_identifier};
 pub(crate) use primitive::is_builtin;
 pub use primitive::{Native, Primitive};
 pub use types::{Declaration, Member, Signature, Type};

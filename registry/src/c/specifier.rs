@@ -1,6 +1,6 @@
 //! The parser of the words that name a type.
 
-use super::{Parsed, lexer::Cursor};
+use super::{StringResult, lexer::Cursor};
 
 /// Words that change neither a type's layout nor how it is passed.
 const IGNORED: [&str; 5] = ["CL_CALLBACK", "CL_API_CALL", "CL_API_ENTRY", "volatile", "restrict"];
@@ -17,7 +17,7 @@ pub(super) fn qualifiers(cursor: &mut Cursor<'_>) -> bool {
 }
 
 /// The name of a base type, with C's several spellings of one integer reduced to one.
-pub(super) fn base_type(cursor: &mut Cursor<'_>, is_const: &mut bool) -> Parsed<String> {
+pub(super) fn base_type(cursor: &mut Cursor<'_>, is_const: &mut bool) -> StringResult<String> {
     if TAG_KINDS.contains(&cursor.peek(0)) {
         return Ok(format!("{} {}", cursor.next(), cursor.identifier()?));
     }

@@ -1,6 +1,6 @@
 //! C's numbers: their literals and their conversions.
 
-use super::{Parsed, Primitive};
+use super::{Primitive, StringResult};
 use std::fmt;
 
 /// A number with its C type.
@@ -45,7 +45,7 @@ impl Value {
     }
 
     /// The result of a C cast.
-    pub fn convert(self, to: Primitive, pointer_bits: u32) -> Parsed<Self> {
+    pub fn convert(self, to: Primitive, pointer_bits: u32) -> StringResult<Self> {
         let whole = self.integer().unwrap_or(self.real() as i128);
         // An integer wraps, but C gives no value to a real number that does not fit.
         let integer = |bits, signed| match Self::wrapping(whole, bits, signed) {
@@ -87,7 +87,7 @@ impl fmt::Display for Value {
     }
 }
 
-pub(super) fn literal(text: &str) -> Parsed<Value> {
+pub(super) fn literal(text: &str) -> StringResult<Value> {
     let invalid = || format!("`{text}` is not a number that C accepts");
     let lower = text.to_ascii_lowercase();
     let hex = lower.strip_prefix("0x");

@@ -222,12 +222,3 @@ pub enum Extent<'a> {
         region: ParameterId<'a>,
     },
 }
-
-impl Effects<'_> {
-    /// The references that the caller gains to each object in `parameter`.
-    pub fn references_gained(&self, parameter: ParameterId<'_>) -> i8 {
-        let it = Some(parameter);
-        let is_given = self.gives.iter().any(|given| given.output == it && given.is_owned);
-        i8::from(is_given || self.retains == it) - i8::from(self.releases == it)
-    }
-}

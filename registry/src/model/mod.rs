@@ -10,7 +10,7 @@ pub(crate) use mismatches::{MAX_SUGGESTIONS, Mismatch, Mismatches};
 
 use crate::{
     Definition, Diagnostic, Interface, Overlay, Registry, Requirement,
-    c::{Parsed, Signature},
+    c::{Signature, StringResult},
     not_in_registry,
     overlay::Deprecated,
 };
@@ -110,7 +110,7 @@ impl Model {
         }
     }
 
-    pub(crate) fn check_command(&self, name: &str) -> Parsed<&Signature> {
+    pub(crate) fn check_command(&self, name: &str) -> StringResult<&Signature> {
         self.signature(name).ok_or_else(|| not_in_registry("command", name, self.command_names()))
     }
 

@@ -172,7 +172,7 @@ impl Overlay {
     }
 
     /// The text of the duty called `name`.
-    pub(crate) fn duty(&self, name: &str) -> crate::c::Parsed<&str> {
+    pub(crate) fn duty(&self, name: &str) -> crate::c::StringResult<&str> {
         self.duties.get(name).map(|entry| entry.value.as_str()).ok_or_else(|| {
             let hint = crate::suggestion(name, self.duties.keys().map(String::as_str));
             format!("the overlay has no duty `{name}`{hint}")

@@ -3,7 +3,7 @@
 
 use crate::{
     Definition, Interface, Location, Overlay, Registry, Requirement,
-    c::{self, Declaration, Expr, Parsed, Type},
+    c::{self, Declaration, Expr, StringResult, Type},
     model::{Mismatch, Mismatches},
     overlay::Deprecated,
     tags::Tags,
@@ -111,7 +111,7 @@ fn declare(
     name: &str,
     entry: &Deprecated,
     location: &Location,
-) -> Parsed<()> {
+) -> StringResult<()> {
     let definition = match (&entry.declaration, &entry.replacement) {
         (Some(text), _) => parse_declaration(registry, name, text)?,
         (None, Some(replacement)) if registry.items.contains_key(replacement) => {
@@ -132,7 +132,7 @@ fn declare(
     Ok(())
 }
 
-fn parse_declaration(registry: &Registry, name: &str, text: &str) -> Parsed<Definition> {
+fn parse_declaration(registry: &Registry, name: &str, text: &str) -> StringResult<Definition> {
     match text.trim_start() {
         text if text.starts_with('#') => {
             Ok(c::parse_define(text, &|name| registry.is_type(name))?.1)
@@ -154,7 +154,7 @@ fn declare_extension(
     name: &str,
     replacement: Option<&str>,
     location: &Location,
-) -> Parsed<()> {
+) -> StringResult<()> {
     let blank = Interface {
         name: name.to_owned(),
         location: location.clone(),

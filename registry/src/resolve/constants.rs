@@ -2,7 +2,7 @@
 
 use crate::{
     Constant, Definition, Item, Model,
-    c::{Expr, Native, Parsed, Primitive, Scope, Signature, Type, Value},
+    c::{Expr, Native, Primitive, Scope, Signature, StringResult, Type, Value},
 };
 
 /// The type of the status codes, which the registry lists under headings with the word "error".
@@ -32,7 +32,7 @@ impl Scope for Target<'_> {
 
 impl Model {
     /// The value of an expression where pointers have 64 bits.
-    pub fn evaluate(&self, expr: &Expr) -> Parsed<Value> {
+    pub fn evaluate(&self, expr: &Expr) -> StringResult<Value> {
         expr.evaluate(&Target { model: self, pointer_bits: 64 })
     }
 
@@ -49,7 +49,7 @@ impl Model {
         item: &Item,
         expr: &Expr,
         key_type: Option<&str>,
-    ) -> Parsed<Constant> {
+    ) -> StringResult<Constant> {
         let natural =
             [expr.evaluate(&Target { model: self, pointer_bits: 32 })?, self.evaluate(expr)?];
         let headings =
@@ -128,7 +128,7 @@ impl Model {
     }
 
     /// Checks the array lengths of a definition, which need evaluated constants.
-    pub(crate) fn check_expressions(&self, definition: &Definition) -> Parsed<()> {
+    pub(crate) fn check_expressions(&self, definition: &Definition) -> StringResult<()> {
         match definition {
             Definition::Alias(ty) => self.check_lengths(ty),
             Definition::Command(signature) => self.check_lengths_in(signature),
@@ -137,7 +137,7 @@ impl Model {
     }
 
     /// Checks the length of each array in `ty`.
-    pub fn check_lengths(&self, ty: &Type) -> Parsed<()> {
+    pub fn check_lengths(&self, ty: &Type) -> StringResult<()> {
         match ty {
             Type::Named(_) => Ok(()),
             Type::Pointer { to, .. } => self.check_lengths(to),
@@ -149,13 +149,13 @@ impl Model {
         }
     }
 
-    fn check_lengths_in(&self, signature: &Signature) -> Parsed<()> {
+    fn check_lengths_in(&self, signature: &Signature) -> StringResult<()> {
         signature.params.iter().try_for_each(|param| self.check_lengths(&param.ty))?;
         self.check_lengths(&signature.result)
     }
 
     /// The length of an array.
-    pub fn array_length(&self, length: Option<&Expr>) -> Parsed<usize> {
+    pub fn array_length(&self, length: Option<&Expr>) -> StringResult<usize> {
         let length = length.ok_or("an array has no length")?;
         match self.evaluate(length)?.integer() {
             Some(elements @ 1..=0xFF_FFFF) => Ok(elements as usize),

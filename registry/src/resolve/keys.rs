@@ -2,7 +2,7 @@
 
 use crate::{
     Model, Property, PropertyList, Query,
-    c::{Declaration, Parsed, Primitive, Type, is_identifier},
+    c::{Declaration, Primitive, StringResult, Type, is_identifier},
     model::{Mismatch, Mismatches},
     overlay::{Entry, ListEntry, PropertyEntry, QueryEntry},
     suggestion,
@@ -67,7 +67,7 @@ impl Model {
         })
     }
 
-    fn list_in(&self, result: &Type) -> Parsed<String> {
+    fn list_in(&self, result: &Type) -> StringResult<String> {
         let list = match result {
             Type::Array(word, None) => word.name().and_then(|word| self.property_list_of(word)),
             _ => None,
@@ -171,7 +171,7 @@ impl Model {
     }
 
     /// Parses a C type of the overlay, which may be an array of unknown length.
-    pub(crate) fn value_type(&self, text: &str) -> Parsed<Type> {
+    pub(crate) fn value_type(&self, text: &str) -> StringResult<Type> {
         let Declaration { name, ty } = Declaration::parse(text)?;
         if !name.is_empty() {
             return Err(format!("`{text}` is not a type"));

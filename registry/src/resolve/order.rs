@@ -3,7 +3,7 @@
 
 use crate::{
     Definition, Diagnostic, Item, Registry,
-    c::{Parsed, Primitive, Signature, Type, is_builtin},
+    c::{Primitive, Signature, StringResult, Type, is_builtin},
     model::MAX_SUGGESTIONS,
     registry::MAX_CHAIN,
     suggestion,
@@ -125,7 +125,7 @@ fn only_pointed_to<'a>(registry: &Registry, definition: &'a Definition) -> HashS
 
 impl Registry {
     /// Refuses a definition that parses but that C would not compile, such as a struct with a `void` member.
-    pub fn check_shape(&self, definition: &Definition) -> Parsed<()> {
+    pub fn check_shape(&self, definition: &Definition) -> StringResult<()> {
         match definition {
             Definition::Alias(Type::Function(signature)) => self.check_signature(signature),
             Definition::Alias(ty) => self.check_type(ty),
@@ -148,7 +148,7 @@ impl Registry {
         }
     }
 
-    fn check_type(&self, ty: &Type) -> Parsed<()> {
+    fn check_type(&self, ty: &Type) -> StringResult<()> {
         match ty {
             Type::Named(name) if !is_builtin(name) && !self.is_type(name) => {
                 Err(format!("`{name}` is not a type"))
@@ -164,7 +164,7 @@ impl Registry {
     }
 
     /// Checks a type that is held by value.
-    pub(crate) fn check_sized(&self, ty: &Type) -> Parsed<()> {
+    pub(crate) fn check_sized(&self, ty: &Type) -> StringResult<()> {
         self.check_type(ty)?;
         let underlying = self.underlying(ty);
         let is_opaque = self.definition_of(ty) == Some(&Definition::Opaque);
@@ -174,7 +174,7 @@ impl Registry {
         }
     }
 
-    fn check_signature(&self, signature: &Signature) -> Parsed<()> {
+    fn check_signature(&self, signature: &Signature) -> StringResult<()> {
         if matches!(self.underlying(&signature.result), Type::Array(..)) {
             return Err("a function cannot return an array".into());
         }

@@ -2,7 +2,7 @@
 
 use crate::{
     Definition, Model,
-    c::{Parsed, Type},
+    c::{StringResult, Type},
 };
 use std::collections::HashMap;
 
@@ -18,7 +18,7 @@ pub(crate) struct Sizes(HashMap<String, u64>);
 impl Sizes {
     /// Notes the size of a type, and refuses one that is too large. The types that it holds by value must have been
     /// added.
-    pub fn add(&mut self, model: &Model, name: &str, definition: &Definition) -> Parsed<()> {
+    pub fn add(&mut self, model: &Model, name: &str, definition: &Definition) -> StringResult<()> {
         let size = match definition {
             Definition::Alias(ty) => self.of(model, ty),
             Definition::Vector { .. } => LARGEST_VECTOR,
@@ -47,7 +47,7 @@ impl Sizes {
 }
 
 /// The integer type of a C enumeration: `int` as in the standard, or as compilers extend that.
-pub(crate) fn enumeration_base(values: &[i128]) -> Parsed<&'static str> {
+pub(crate) fn enumeration_base(values: &[i128]) -> StringResult<&'static str> {
     match values {
         _ if values.iter().all(|value| i32::try_from(*value).is_ok()) => Ok("int"),
         _ if values.iter().all(|value| u32::try_from(*value).is_ok()) => Ok("unsigned int"),

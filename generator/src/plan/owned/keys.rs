@@ -10,7 +10,7 @@ use crate::{
     },
     support::owned::IMAGE_FORMAT,
 };
-use clbind_registry::{Model, api::Answer, c::Parsed};
+use clbind_registry::{Model, api::Answer, c::StringResult};
 use std::collections::{BTreeSet, HashSet};
 
 /// The plan of the module `owned::info`.
@@ -154,7 +154,7 @@ impl ObjectAnswer {
 
 impl Keys {
     /// Checks that every key which the hand-written code has `named` exists without any extension's feature.
-    pub fn check<'s>(&self, mut named: impl Iterator<Item = &'s str>) -> Parsed<()> {
+    pub fn check<'s>(&self, mut named: impl Iterator<Item = &'s str>) -> StringResult<()> {
         match named.find(|name| !self.of_core.contains(*name)) {
             Some(name) => Err(format!("the overlay gives no `info::{name}`")),
             None => Ok(()),

@@ -19,7 +19,7 @@ use crate::{
     Selection, names,
     support::{self, Support},
 };
-use clbind_registry::{Definition, Diagnostic, Model, api::Usage, c::Parsed};
+use clbind_registry::{Definition, Diagnostic, Model, api::Usage, c::StringResult};
 use method::MethodTable;
 use std::collections::{BTreeSet, HashMap};
 use types::TypeCatalog;
@@ -61,7 +61,7 @@ pub fn plan<'a>(
     model: &'a Model,
     selection: &Selection,
     wrappers: &Wrappers<'_, 'a>,
-) -> Parsed<Owned<'a>> {
+) -> StringResult<Owned<'a>> {
     for file in [support::DRIVER, support::LOADER, support::IMAGE, support::EVENTS] {
         if !wrappers.support.contains_key(&file) {
             needs::check(model, file)?;
@@ -73,7 +73,7 @@ pub fn plan<'a>(
     let tables = methods::plan(model, &catalog, wrappers.modules);
     let keys = keys::plan(model, &catalog, wrappers.modules);
     let offered = offered(&catalog, &tables);
-    let gate = |file: Support| -> Parsed<Gate> {
+    let gate = |file: Support| -> StringResult<Gate> {
         if let Some(name) =
             support::owned::constants(file).find(|name| model.constant(name).is_none())
         {
@@ -95,7 +95,7 @@ pub fn plan<'a>(
     let cache = support::owned::CACHE.iter().filter(|_| !selection.is_module());
     let cache =
         cache.map(|&file| gate(file).map(|_| (file, vec![Feature::Cache.name().to_owned()])));
-    let files: Vec<_> = base.chain(optional).chain(cache).collect::<Parsed<_>>()?;
+    let files: Vec<_> = base.chain(optional).chain(cache).collect::<StringResult<_>>()?;
     keys.check(files.iter().flat_map(|(file, _)| support::owned::names_after(*file, "info::")))?;
     let faults = support::owned::FAULTS.iter().map(|&fault| {
         (names::snake_case(&format!("{fault:?}"), &[]), model.platforms_with(fault).collect())
