@@ -28,6 +28,15 @@ CASE(argument_size__typedef, CL_INVALID_ARG_SIZE) {
     TRY(clSetKernelArg(only_kernel("typedef float real;\nkernel void k(real r) {}\n#define real long\n// \\"), 0, W(8, 4), host));
 }
 
+/* What the first build has told of the kernel and of its type no longer holds. */
+CASE(argument_size__rebuilt, CL_INVALID_ARG_SIZE) {
+    cl_program program = clCreateProgramWithSource(context, 1, (const char *[]){"typedef T real;\nkernel void k(real r) {}"}, NULL, NULL);
+    OK(clBuildProgram(program, 0, NULL, "-DT=int", NULL, NULL));
+    cl_kernel earlier = clCreateKernel(program, "k", NULL);
+    OK(clSetKernelArg(earlier, 0, 4, host) || clReleaseKernel(earlier) || clBuildProgram(program, 0, NULL, "-DT=long", NULL, NULL));
+    TRY(clSetKernelArg(clCreateKernel(program, "k", NULL), 0, W(4, 8), host));
+}
+
 CASE(argument_size__large_struct, CL_INVALID_ARG_SIZE) {
     TRY(clSetKernelArg(only_kernel("typedef struct { int all[250]; } table;\nkernel void k(table t) {}"), 0, W(996, 1000), host));
 }

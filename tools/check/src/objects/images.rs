@@ -102,8 +102,7 @@ fn check_source(
 ) -> Option<()> {
     let size = source.size.filter(|_| source.kind == "buffer" && !checked.has_error())?;
     let [width, rows, slices] = request.size;
-    let row =
-        request.pitches[0].max(width * checked.checker.driver.pixel_size(context.key.1, format)?);
+    let row = request.pitches[0].max(width * checked.checker.driver.pixel_size(context, format)?);
     let needed = row.saturating_mul(rows * slices);
     if needed > size {
         let message = format!("the image needs {needed} bytes of {source}, which has {size}");
@@ -144,7 +143,7 @@ fn pitch_problem(
             "the pitches are {given_row} and {slice}, but must be 0 without a host pointer"
         ));
     }
-    let pixel = checked.checker.driver.pixel_size(context.key.1, format)?;
+    let pixel = checked.checker.driver.pixel_size(context, format)?;
     let row = if given_row == 0 { width * pixel } else { given_row };
     if row < width * pixel || row % pixel != 0 {
         return Some(format!(

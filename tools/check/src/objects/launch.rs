@@ -123,12 +123,13 @@ fn limits_on(
     device: u64,
     local_bytes: u64,
 ) -> Arc<KernelLimits> {
-    let known = locked(&kernel.limits).iter().find(|limits| limits.device == device).cloned();
+    let known =
+        locked(&kernel.function.limits).iter().find(|limits| limits.device == device).cloned();
     known.unwrap_or_else(|| {
         let limits =
             Arc::new(KernelLimits::ask(&checked.checker.driver, object, device, local_bytes));
         checked.checker.host().kernels_may_write |= limits.reaches_host_memory;
-        locked(&kernel.limits).push(limits.clone());
+        locked(&kernel.function.limits).push(limits.clone());
         limits
     })
 }

@@ -45,7 +45,7 @@ pub unsafe fn set(checker: &Checker, words: &[u64], pass_on: &dyn Fn(&[u64]) -> 
             Arc::ptr_eq(buffer.ancestor(CONTEXT)?, kernel.ancestor(CONTEXT)?).then_some(())?;
             Some(buffer.clone())
         }
-        None if state.signature.is_none() && size < HANDLE => None,
+        None if state.function.signature.is_none() && size < HANDLE => None,
         _ => return None,
     };
     drop(objects);

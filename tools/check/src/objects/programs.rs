@@ -7,7 +7,8 @@ use crate::{
     place::Place,
     state::{
         driver::{Driver, raw},
-        handle_types::KERNEL,
+        handle_types::{KERNEL, PROGRAM},
+        kernel_functions,
     },
 };
 use clbind::{owned::diagnosis, sys::*};
@@ -51,6 +52,7 @@ pub fn before_build(checked: &CheckedCall<'_>) -> Option<()> {
         return None;
     }
     let program = checked.object(0)?;
+    kernel_functions::forget(program);
     if ["clLinkProgram", "clCreateProgramWithBuiltInKernels"].contains(&program.creator) {
         let message = format!(
             "{program} comes from {}, so {command} has nothing to work on",
@@ -72,6 +74,10 @@ pub fn before_build(checked: &CheckedCall<'_>) -> Option<()> {
 }
 
 pub fn after_build(checked: &CheckedCall<'_>, returned: Returned) {
+    // Another thread may have made a kernel of the old build since the call began.
+    if let Some(program) = checked.object(0).filter(|own| own.key.0 == PROGRAM) {
+        kernel_functions::forget(program);
+    }
     let failures = [CL_BUILD_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE, CL_LINK_PROGRAM_FAILURE];
     let Some(status) =
         returned.status.filter(|status| failures.contains(status) && !checked.has_error())

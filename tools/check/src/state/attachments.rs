@@ -12,7 +12,7 @@ use std::sync::{
 pub enum Slot {
     /// Every object's `Lifecycle`.
     Lifecycle,
-    /// The `Devices` of a platform, device, context or queue, the access history of memory, or a program's `TypeSizes`.
+    /// The `Devices` of a platform, device, context or queue, or the access history of memory.
     Shared,
     /// The state that is specific to the object's type, such as `KernelState`.
     OfItsType,

@@ -6,6 +6,7 @@
 use super::{
     attachments::{Attachment, Slot},
     handle_types::{CONTEXT, DEVICE, EVENT, KERNEL, MEMORY, PLATFORM, PROGRAM, QUEUE, SAMPLER},
+    locks::locked,
 };
 use clbind::{
     Version,
@@ -14,7 +15,7 @@ use clbind::{
     sys::*,
 };
 use clbind_observe::{Key, Object, extension_version, memory, query_bytes};
-use std::{ffi::c_void, ptr::null_mut};
+use std::{collections::BTreeMap, ffi::c_void, ptr::null_mut, sync::Mutex};
 
 /// A `clGet*Info` function that takes one handle, of the type `H`.
 type InfoFunction<H> = unsafe fn(&Next, H, u32, usize, *mut c_void, *mut usize) -> i32;
@@ -65,6 +66,8 @@ pub struct Devices {
     pub version: Option<(u32, u32)>,
     /// The extensions that any of them, or their platform, lists.
     pub extensions: Vec<String>,
+    /// The sizes of pixels that have been asked for, by channel order and type.
+    pixel_sizes: Mutex<BTreeMap<(u32, u32), u64>>,
 }
 
 impl Devices {
@@ -163,8 +166,19 @@ impl Driver {
         outcome.unwrap_or_else(|error| error.status().unwrap_or(CL_COMPLETE))
     }
 
-    /// The size in bytes of a pixel of `format`. It creates an image of one pixel to find out.
-    pub fn pixel_size(&self, context: u64, format: &cl_image_format) -> Option<u64> {
+    /// The size in bytes of a pixel of `format`. The answer is cached.
+    pub fn pixel_size(&self, context: &Object, format: &cl_image_format) -> Option<u64> {
+        let known = &self.devices(context)?.pixel_sizes;
+        let key = (format.image_channel_order, format.image_channel_data_type);
+        if let Some(size) = locked(known).get(&key) {
+            return Some(*size);
+        }
+        self.measure_pixel(context.key.1, format)
+            .inspect(|size| _ = locked(known).insert(key, *size))
+    }
+
+    /// Creates an image of one pixel to find its size.
+    fn measure_pixel(&self, context: u64, format: &cl_image_format) -> Option<u64> {
         let context = cl_context::from_raw(raw(context));
         // SAFETY: the context is alive by this module's rule, and the host pointer and `errcode_ret` may be null.
         let image = unsafe {
@@ -219,6 +233,7 @@ impl Driver {
                 version: platform
                     .and_then(|platform| self.platform(platform, CL_PLATFORM_VERSION).version()),
                 extensions,
+                pixel_sizes: Mutex::default(),
                 all,
             }
         }))

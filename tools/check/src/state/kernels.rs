@@ -3,23 +3,20 @@
 use super::{
     attachments::Attachment,
     driver::Driver,
-    limits::KernelLimits,
+    kernel_functions::KernelFunction,
     locks::locked,
-    signature::{self, Parameter, ParameterKind, Signature},
+    signature::{Parameter, ParameterKind},
 };
-use clbind::sys::*;
 use clbind_observe::{Object, process};
 use clbind_report::unfinished::Operand;
 use std::sync::{Arc, Mutex, atomic::AtomicBool};
 
-/// A kernel's parameters, the arguments that are set, and its limits.
+/// A kernel's function, and the arguments that are set.
 pub struct KernelState {
     pub name: Arc<str>,
-    pub signature: Option<Signature>,
+    pub function: Arc<KernelFunction>,
     /// One entry for each parameter, which is None until it is set.
     pub arguments: Mutex<Vec<Option<Argument>>>,
-    /// One entry for each device that it has been launched on.
-    pub limits: Mutex<Vec<Arc<KernelLimits>>>,
     /// Whether it was given memory that we do not track, or that the host may read while it runs.
     pub shares_memory_with_host: AtomicBool,
 }
@@ -43,13 +40,14 @@ impl Attachment for KernelState {}
 
 impl KernelState {
     pub fn of<'a>(driver: &Driver, kernel: &'a Object) -> &'a Self {
-        let count = || driver.kernel(kernel.key.1, CL_KERNEL_NUM_ARGS).number() as usize;
-        Self::get_or_attach(kernel, || Self {
-            name: kernel.to_string().into(),
-            signature: signature::of(driver, kernel),
-            arguments: vec![None; count()].into(),
-            limits: Mutex::default(),
-            shares_memory_with_host: AtomicBool::new(false),
+        Self::get_or_attach(kernel, || {
+            let function = KernelFunction::of(driver, kernel);
+            Self {
+                name: kernel.to_string().into(),
+                arguments: vec![None; function.parameter_count].into(),
+                function,
+                shares_memory_with_host: AtomicBool::new(false),
+            }
         })
     }
 
@@ -71,7 +69,7 @@ impl KernelState {
     }
 
     fn parameter(&self, index: usize) -> Option<&Parameter> {
-        self.signature.as_ref()?.get(index)
+        self.function.signature.as_ref()?.get(index)
     }
 
     pub fn parameter_kind(&self, index: usize) -> Option<ParameterKind> {

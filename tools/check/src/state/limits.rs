@@ -1,10 +1,13 @@
 //! The limits on a kernel's launches on one device.
 
-use super::driver::{Driver, raw};
+use super::{
+    driver::{Driver, raw},
+    handle_types::PROGRAM,
+};
 use clbind::{owned::diagnosis::LaunchLimits, sys::*};
 use clbind_observe::Object;
 
-/// What is known of one kernel on one device.
+/// What is known of one kernel function on one device.
 pub struct KernelLimits {
     pub device: u64,
     pub is_built: bool,
@@ -21,8 +24,9 @@ pub struct KernelLimits {
 impl KernelLimits {
     /// Queries the driver. `local_arguments` is the total size of the local arguments that are set now.
     pub fn ask(driver: &Driver, kernel: &Object, device: u64, local_arguments: u64) -> Self {
-        let source =
-            kernel.parent.as_ref().filter(|program| program.creator == "clCreateProgramWithSource");
+        let source = kernel
+            .ancestor(PROGRAM)
+            .filter(|program| program.creator == "clCreateProgramWithSource");
         let build = |key| {
             source
                 .map(|program| driver.build(program.key.1, device, key))

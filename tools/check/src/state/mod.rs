@@ -13,6 +13,7 @@ pub mod handle_types;
 pub mod held_event;
 pub mod history;
 pub mod host;
+pub mod kernel_functions;
 pub mod kernels;
 pub mod limits;
 pub mod locks;

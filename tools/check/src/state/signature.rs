@@ -1,12 +1,9 @@
 //! Finds out the names and the types of a kernel's parameters.
 
-use super::{attachments::Attachment, driver::Driver, locks::locked, source::Source, type_sizes};
+use super::{driver::Driver, handle_types::PROGRAM, source::Source, type_sizes::TypeSizes};
 use clbind::sys::*;
 use clbind_observe::Object;
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex},
-};
+use std::{collections::BTreeMap, sync::Arc};
 
 /// The kind of argument that a kernel's parameter takes.
 #[derive(Clone, Copy, PartialEq)]
@@ -39,43 +36,44 @@ pub struct Parameter {
 /// The parameters of a kernel, in order.
 pub type Signature = Arc<[Parameter]>;
 
-/// The kernels' signatures from our own build of a program's source, with the options that the program's build had.
-/// A driver need only describe parameters if the build had `-cl-kernel-arg-info`.
+/// What our own builds of a program's source have told.
 #[derive(Default)]
-struct SecondBuild(Mutex<Option<(String, BTreeMap<String, Signature>)>>);
-
-impl Attachment for SecondBuild {}
+pub struct FromCopies {
+    /// By the kernel's name. A driver need only describe parameters if the build had `-cl-kernel-arg-info`.
+    signatures: Option<BTreeMap<String, Signature>>,
+    sizes: TypeSizes,
+}
 
 /// The signature of a kernel. None if it comes from a binary without that information, or is built in. A built-in
 /// kernel's extension says what it takes: Intel's take an accelerator for a `sampler_t`.
-pub fn of(driver: &Driver, kernel: &Object) -> Option<Signature> {
-    let program = kernel.parent.as_deref();
+pub fn of(driver: &Driver, kernel: &Object, known: &mut FromCopies) -> Option<Signature> {
+    let program = kernel.ancestor(PROGRAM);
     if program.is_some_and(|program| program.creator == "clCreateProgramWithBuiltInKernels") {
         return None;
     }
     let told = from_driver(driver, kernel.key.1);
     let is_unsized = |parameter: &Parameter| parameter.kind == ParameterKind::Value(None);
     let source = || Source::of(driver, program?);
-    let signature = told.or_else(|| from_second_build(&source()?, kernel.name.as_ref()?))?;
+    let signature = told.or_else(|| from_second_build(&source()?, kernel.name.as_ref()?, known))?;
     let Some(source) = signature.iter().any(is_unsized).then(source).flatten() else {
         return Some(signature);
     };
     let types = signature.iter().filter(|own| is_unsized(own)).map(|own| &*own.ty);
-    let sizes = type_sizes::find(&source, types);
+    known.sizes.find(&source, types);
     let mut sized = signature.to_vec();
     for parameter in sized.iter_mut().filter(|own| is_unsized(own)) {
-        parameter.kind = ParameterKind::Value(sizes.get(&parameter.ty).copied());
+        parameter.kind = ParameterKind::Value(known.sizes.of(&parameter.ty));
     }
     Some(sized.into())
 }
 
-fn from_second_build(source: &Source<'_>, kernel: &str) -> Option<Signature> {
-    let mut second = locked(&SecondBuild::get_or_attach(source.program, SecondBuild::default).0);
-    if second.as_ref().is_none_or(|(built_with, _)| *built_with != source.options) {
-        let kernels = source.build_copy("", |kernel| from_driver(source.driver, kernel));
-        *second = Some((source.options.clone(), kernels));
-    }
-    second.as_ref()?.1.get(kernel).cloned()
+fn from_second_build(
+    source: &Source<'_>,
+    kernel: &str,
+    known: &mut FromCopies,
+) -> Option<Signature> {
+    let build = || source.build_copy("", |kernel| from_driver(source.driver, kernel));
+    known.signatures.get_or_insert_with(build).get(kernel).cloned()
 }
 
 /// The signature that `clGetKernelArgInfo` reports, if it does.
