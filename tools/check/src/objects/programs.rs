@@ -52,6 +52,7 @@ pub fn before_build(checked: &CheckedCall<'_>) -> Option<()> {
         return None;
     }
     let program = checked.object(0)?;
+    // The build's callback may make kernels before the call returns.
     kernel_functions::forget(program);
     if ["clLinkProgram", "clCreateProgramWithBuiltInKernels"].contains(&program.creator) {
         let message = format!(

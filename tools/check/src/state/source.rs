@@ -11,10 +11,10 @@ use std::{collections::BTreeMap, ffi::CString, ptr::null_mut};
 /// A live program that has been built from source.
 pub struct Source<'a> {
     pub driver: &'a Driver,
-    pub program: &'a Object,
+    program: &'a Object,
     /// The copy is built for the first.
     pub devices: Vec<u64>,
-    pub options: String,
+    options: String,
 }
 
 impl<'a> Source<'a> {
