@@ -6,7 +6,6 @@
 
 static cl_command_queue queue;
 static unsigned char host[5000] __attribute__((aligned(4096)));
-static _Atomic int destroyed;
 static char vendor[256];
 
 static cl_ulong ask(cl_mem memory, cl_mem_info key) {
@@ -44,12 +43,19 @@ static void look(cl_kernel kernel, cl_mem memory, cl_uint size) {
     OK(clReleaseMemObject(out));
 }
 
-static void CL_CALLBACK on_destruction(cl_mem memory, void *unused) { destroyed++; }
-static void CL_CALLBACK on_end(cl_context context, void *unused) { destroyed++; }
+static void CL_CALLBACK on_destruction(cl_mem memory, void *count) { ++*(_Atomic int *)count; }
+static void CL_CALLBACK on_end(cl_context context, void *count) { ++*(_Atomic int *)count; }
+
+/* A driver may destroy an object on a thread of its own, after the last release has returned. */
+static int awaited(_Atomic int *count) {
+    for (int round = 0; round < 5000 && !*count; round++) usleep(1000);
+    return *count;
+}
 
 static void buffers(cl_kernel kernel) {
     cl_mem_flags all[] = {0, CL_MEM_READ_ONLY, CL_MEM_HOST_NO_ACCESS, CL_MEM_ALLOC_HOST_PTR, CL_MEM_COPY_HOST_PTR,
                           CL_MEM_USE_HOST_PTR, CL_MEM_READ_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_COPY_HOST_PTR};
+    static _Atomic int destroyed[7];
     for (int at = 0; at < 7; at++) {
         cl_int status;
         int has_bytes = (all[at] & (CL_MEM_COPY_HOST_PTR | CL_MEM_USE_HOST_PTR)) != 0;
@@ -67,11 +73,11 @@ static void buffers(cl_kernel kernel) {
         printf("  map: %d %d %d\n", status, mapped ? mapped[4990] : 0, mapped == host + 8);
         if (mapped) OK(clEnqueueUnmapMemObject(queue, memory, mapped, 0, NULL, NULL));
         /* A sub-buffer keeps its buffer alive. */
-        destroyed = 0;
-        OK(clFinish(queue) || clSetMemObjectDestructorCallback(memory, on_destruction, NULL) || clReleaseMemObject(memory));
+        OK(clFinish(queue) || clSetMemObjectDestructorCallback(memory, on_destruction, &destroyed[at]) || clReleaseMemObject(memory));
         look(kernel, last, 903);
-        printf("  destroyed: %d\n", destroyed);
+        printf("  destroyed: %d", destroyed[at]);
         OK(clReleaseMemObject(last));
+        printf(", and without its part: %d\n", awaited(&destroyed[at]));
     }
 }
 
@@ -159,10 +165,8 @@ int main(void) {
     program = built(context, "kernel void k(global uint *p, uint n, global uint *out) { out[1] = p[0]; }");
     events(kernel = clCreateKernel(program, "k", NULL));
     OK(clReleaseMemObject(clCreateBuffer(context, 0, 64, NULL, NULL)));
-    usleep(200000);
-    destroyed = 0;
-    OK(clSetContextDestructorCallback(context, on_end, NULL));
+    static _Atomic int ended;
+    OK(clSetContextDestructorCallback(context, on_end, &ended));
     OK(clReleaseKernel(kernel) || clReleaseProgram(program) || clReleaseCommandQueue(queue) || clReleaseContext(context));
-    for (int round = 0; round < 200 && !destroyed; round++) usleep(10000);
-    printf("the context has ended: %d\n", destroyed);
+    printf("the context has ended: %d\n", awaited(&ended));
 }

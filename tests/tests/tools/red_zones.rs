@@ -84,6 +84,7 @@ fn a_program_cannot_tell() {
         let checked = run(&mut need!(curious("check --kernels --allow leak")));
         assert_mentions(&plain, &["SVM under a buffer: 1", "USM: 1 4999 0 0"]);
         assert_mentions(&plain, &["after an early release: 1 2", "the context has ended: 1"]);
+        assert_eq!(plain.matches("destroyed: 0, and without its part: 1").count(), 7, "{plain}");
         assert_eq!(checked.stdout, plain, "{driver}");
         let told = checked.stderr;
         assert!(!told.contains("[overrun]") && !told.contains("-written]"), "{told}");
