@@ -22,6 +22,14 @@ CASE(not_built, CL_INVALID_PROGRAM_EXECUTABLE) { MAKE(clCreateKernel(W(unbuilt()
 
 CASE(no_such_kernel, CL_INVALID_KERNEL_NAME) { MAKE(clCreateKernel(built(context, SOURCE), W("Store", "store"), &status)); }
 
+CASE(no_such_kernel__rebuilt, CL_INVALID_KERNEL_NAME) {
+    cl_program program = clCreateProgramWithSource(context, 1, (const char *[]){"kernel void NAME(int n) {}"}, NULL, NULL);
+    OK(clBuildProgram(program, 0, NULL, "-DNAME=earlier", NULL, NULL));
+    cl_kernel earlier = clCreateKernel(program, "earlier", NULL);
+    OK(clSetKernelArg(earlier, 0, 4, host) || clReleaseKernel(earlier) || clBuildProgram(program, 0, NULL, "-DNAME=later", NULL, NULL));
+    MAKE(clCreateKernel(program, W("earlier", "later"), &status));
+}
+
 CASE(reply_too_small__kernels, CL_INVALID_VALUE) {
     TRY(clCreateKernelsInProgram(built(context, WITHOUT_PARAMETERS), W(1, 2), (cl_kernel *)host, NULL));
 }

@@ -111,6 +111,10 @@ fn with_logs(checked: &CheckedCall<'_>, finding: Finding, program: &Object) -> F
 
 pub fn before_kernel(checked: &CheckedCall<'_>) -> Option<()> {
     let (driver, program) = (&checked.checker.driver, checked.object(0)?);
+    let asked = checked.call.position("kernel_name").and_then(|position| checked.bytes(position));
+    if asked.is_some_and(|name| kernel_functions::is_known(program, name)) {
+        return None;
+    }
     // A binary or a built-in kernel may be ready without a build.
     let statuses = statuses(driver, program);
     if program.creator == "clCreateProgramWithSource"
@@ -129,9 +133,8 @@ pub fn before_kernel(checked: &CheckedCall<'_>) -> Option<()> {
         let message = format!("{program} has {count} kernels, and `num_kernels` is {room}");
         checked.fail(REPLY_TOO_SMALL, CL_INVALID_VALUE, message);
     }
-    let asked = checked.bytes(checked.call.position("kernel_name")?)?;
     let handle = cl_program::from_raw(raw(program.key.1));
     // SAFETY: the program is alive.
-    checked.fail_for(unsafe { diagnosis::kernel_name(&driver.cl, handle, program, asked) });
+    checked.fail_for(unsafe { diagnosis::kernel_name(&driver.cl, handle, program, asked?) });
     Some(())
 }

@@ -52,6 +52,12 @@ impl KernelFunction {
     }
 }
 
+/// Whether the driver has made a kernel of this `name` from the latest build of `program`.
+pub fn is_known(program: &Object, name: &[u8]) -> bool {
+    let (build, name) = (Mutex::<LatestBuild>::attached_to(program), str::from_utf8(name).ok());
+    build.zip(name).is_some_and(|(build, name)| locked(build).functions.contains_key(name))
+}
+
 /// Forgets what is known of the last build of `program`. With the same options a new one may differ, by its headers.
 pub fn forget(program: &Object) {
     if let Some(build) = Mutex::<LatestBuild>::attached_to(program) {
