@@ -64,6 +64,25 @@ fn a_python_scripts_lines_are_told_apart_on_any_thread() {
 }
 
 #[test]
+fn a_python_scripts_objects_have_the_lines_that_made_and_released_them() {
+    let mut command = need!(clbind("pocl", "check --json --allow leak,null-handle,refused"));
+    command.arg(need!(installed("python/bin/python")));
+    let ran = run(command.arg(root().join("tests/tests/tools/lifetimes.py")));
+    let findings = json_lines(&ran.stderr);
+    let findings = Vec::from_iter(findings.iter().filter(|record| record["count"] == 1));
+    assert_eq!(findings.len(), 3, "{}", ran.stderr);
+    for (finding, name) in findings.iter().zip(["FIRST", "SECOND", "LATER"]) {
+        let line = |place: &serde_json::Value, mark: &str| {
+            let marked = marked("lifetimes.py", &format!("{name} {mark}"));
+            assert_mentions(place[0].as_str().unwrap(), &[&format!("{marked} in ")]);
+        };
+        line(&finding["place"], "USED");
+        line(&finding["notes"][0]["place"], "RELEASED");
+        line(&finding["notes"][1]["place"], "MADE");
+    }
+}
+
+#[test]
 fn a_library_under_a_python_script_can_be_suppressed() {
     let file = tempfile::NamedTempFile::new().unwrap();
     for (library, is_silenced) in [("libffi.so", true), ("libother.so", false)] {

@@ -4,6 +4,7 @@ use crate::{
     finding::Finding,
     output::CallSite,
     place::Place,
+    python,
     state::{
         checker::Checker,
         handle_types::{COMMAND_BUFFER, KERNEL},
@@ -168,9 +169,14 @@ impl<'a> CheckedCall<'a> {
     }
 
     pub fn place(&self) -> &Place {
+        self.place_with(None)
+    }
+
+    /// The same, if the frames of a script have been requested during this call.
+    pub fn place_with(&self, request: Option<python::Request>) -> &Place {
         // A suppression can name any frame.
-        self.place
-            .get_or_init(|| Place::here(!self.checker.output.settings.suppressions.is_empty()))
+        let needs_all_frames = !self.checker.output.settings.suppressions.is_empty();
+        self.place.get_or_init(|| Place::here(needs_all_frames, request))
     }
 
     pub fn status_place(&self) -> Option<usize> {
@@ -189,10 +195,8 @@ impl<'a> CheckedCall<'a> {
     /// The call's `errcode_ret`, if it has one, must be null or writable.
     pub unsafe fn refuse(&self, status: i32) -> u64 {
         let address = self.status_place().map_or(0, |position| self.call.words[position]);
-        if address != 0 {
-            // SAFETY: it is not null, so the caller ensures that it is writable.
-            unsafe { memory::pointer(address).cast::<i32>().write(status) };
-        }
+        // SAFETY: the caller ensures the same.
+        unsafe { write_status(address, status) };
         if self.call.command.outcome == Outcome::Status { (status as u32).into() } else { 0 }
     }
 
@@ -319,5 +323,17 @@ impl<'a> CheckedCall<'a> {
     #[cold]
     pub fn shown(&self, position: usize) -> String {
         Value::argument(&self.call, position, &self.checker.observer.objects()).to_string()
+    }
+}
+
+/// Writes `status` to a call's `errcode_ret`.
+///
+/// # Safety
+///
+/// `address` must be null or writable.
+pub unsafe fn write_status(address: u64, status: i32) {
+    if address != 0 {
+        // SAFETY: it is not null, so the caller ensures that it is writable.
+        unsafe { memory::pointer(address).cast::<i32>().write(status) };
     }
 }

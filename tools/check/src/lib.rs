@@ -79,6 +79,7 @@ impl Checker {
             Some(check) => unsafe { check.make(words, pass_on) },
             None => pass_on(words),
         };
+        let request = if blocks { None } else { handles::prefetch_place(&checked) };
         let returned = order::hangs::call_with_watchdog(
             &mut checked,
             ordering.blocks.then_some(&ordering.clock),
@@ -96,7 +97,7 @@ impl Checker {
         self.threads.after(threads);
         drop((exclusive_use, creations));
         kernel_check.iter().for_each(|check| check.attach(&checked, returned));
-        handles::after(&checked, returned, |object| {
+        handles::after(&checked, returned, request, |object| {
             order::on_last_release(&checked, object);
             if checks_kernels {
                 kernels::on_last_release(self, object);

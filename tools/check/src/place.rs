@@ -1,6 +1,6 @@
 //! Captures backtraces, and turns them into the program's source lines.
 
-use crate::python;
+use crate::python::{self, Script};
 use clbind_report::frames::Frame;
 use std::{
     ffi::{CStr, OsStr, c_void},
@@ -27,16 +27,19 @@ struct Backtrace {
     /// The return addresses, innermost first.
     addresses: Box<[usize]>,
     /// The frames of the Python code that this thread runs, if it runs any.
-    script: Vec<Frame>,
+    script: Option<Arc<Script>>,
 }
 
 impl Place {
     /// A script's own lines are shown in the place of compiled code. Unwinding is slow, so it is then left out, unless the
-    /// caller `needs_all_frames`.
-    pub fn here(needs_all_frames: bool) -> Self {
-        let script = python::frames();
+    /// caller `needs_all_frames`. `request` is an earlier one for the script's frames, from the same call.
+    pub fn here(needs_all_frames: bool, request: Option<python::Request>) -> Self {
+        let script = match request {
+            Some(request) => request.script(),
+            None => python::Thread::current().and_then(|thread| thread.script()),
+        };
         let (mut addresses, mut count) = ([0; FRAMES], 0);
-        if needs_all_frames || !script.iter().any(Frame::is_in_own_source) {
+        if needs_all_frames || script.as_ref().is_none_or(|script| !script.has_own_source) {
             // SAFETY: only on Windows does unwinding need the crate's lock, and this layer is for Unix. A forked child
             // could find that lock held.
             unsafe {
@@ -70,7 +73,7 @@ impl Place {
             None => outside.take(1).collect(),
         };
         let native = chosen.into_iter().flat_map(|(address, _)| frames_at(*address));
-        native.chain(script.iter().cloned()).collect()
+        native.chain(script.iter().flat_map(|script| script.frames.clone())).collect()
     }
 }
 

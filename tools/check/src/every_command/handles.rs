@@ -3,6 +3,7 @@
 use crate::{
     checked_call::CheckedCall,
     finding::Finding,
+    python,
     state::{
         attachments::Lifecycle,
         bypass::CreationGuard,
@@ -161,14 +162,26 @@ pub fn keeper(objects: &ObjectTable, key: Key) -> Option<(String, Arc<Object>)> 
     })
 }
 
-/// Records what the call has done to the lifetimes of objects. If it has released an object's last reference,
-/// `on_last_release` gets that object.
-pub fn after(checked: &CheckedCall<'_>, returned: Returned, on_last_release: impl FnOnce(&Object)) {
+/// Has a script's frames read while the driver works, if the call is to make an object. This is not for a call that blocks
+/// or has a callback. The driver may run Python on this thread during those, and its frames would be read too.
+pub fn prefetch_place(checked: &CheckedCall<'_>) -> Option<python::Request> {
+    checked.call.returned_handles().find(|given| given.is_owned && callback(checked).is_none())?;
+    python::Thread::current()?.request()
+}
+
+/// Records what the call has done to the lifetimes of objects. `request` is from `prefetch_place`. If the call has released
+/// an object's last reference, `on_last_release` gets that object.
+pub fn after(
+    checked: &CheckedCall<'_>,
+    returned: Returned,
+    mut request: Option<python::Request>,
+    on_last_release: impl FnOnce(&Object),
+) {
     let (checker, command) = (checked.checker, checked.call.command);
     for object in checked.created() {
         let lifecycle = Lifecycle::of(&object);
         // Inside `get_or_init` there would be three more frames to unwind.
-        _ = lifecycle.made.set(checked.place().clone());
+        _ = lifecycle.made.set(checked.place_with(request.take()).clone());
         lifecycle.may_live_on.fetch_or(
             object.key.0 != CONTEXT && object.key.0 != EVENT && callback(checked).is_some(),
             Relaxed,
