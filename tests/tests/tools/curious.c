@@ -96,6 +96,18 @@ static void early_release(void) {
     printf("after an early release: %d %d\n", seen[0], seen[1]);
 }
 
+/* A buffer that follows a released one of its size may get that one's memory. */
+static void same_size(void) {
+    cl_mem_flags all[] = {0, 0, CL_MEM_READ_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_ALLOC_HOST_PTR, CL_MEM_WRITE_ONLY, 0};
+    for (int at = 0; at < 7; at++) {
+        cl_int status = 1;
+        cl_mem memory = clCreateBuffer(context, all[at], 777, NULL, &status);
+        printf("status %d of a ", status);
+        show("buffer of the same size", memory, NULL);
+        OK(clReleaseMemObject(memory));
+    }
+}
+
 static void image_of_a_buffer(void) {
     cl_mem memory = clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, 4096, host, NULL);
     cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER, .image_width = 1024, .mem_object = memory};
@@ -158,7 +170,7 @@ int main(void) {
     cl_program program = built(context, "kernel void k(global uchar *p, uint n, global uint *out) {"
                                         " uint sum = 0; for (uint i = 0; i < n; i++) sum += p[i]; out[0] = (size_t)p; out[1] = sum; }");
     cl_kernel kernel = clCreateKernel(program, "k", NULL);
-    buffers(kernel), early_release(), allocations(kernel), image_of_a_buffer();
+    buffers(kernel), early_release(), same_size(), allocations(kernel), image_of_a_buffer();
     /* Nothing of the checker's keeps a context alive. */
     context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
     queue = clCreateCommandQueue(context, device, 0, NULL);

@@ -40,10 +40,6 @@ impl Request {
         self.front + self.size + ZONE
     }
 
-    fn zones(&self, whole: Storage, bytes: Arc<ZoneBytes>) -> RedZones {
-        RedZones::new(whole, self.front, self.size, self.reported_flags, bytes)
-    }
-
     /// Host memory for the buffer and its zones, with the first contents in the middle. Pages that nothing touches cost
     /// no memory.
     ///
@@ -74,7 +70,9 @@ impl Request {
         // SAFETY: the caller ensures the same.
         unsafe {
             match backing {
-                Backing::LargerBuffers(pool) => self.as_sub_buffer(driver, pool, create),
+                Backing::LargerBuffers(pool) => {
+                    middle_of(driver, pool, self.new_larger_buffer(create)?, self.front)
+                }
                 Backing::HostMemory => self.in_host_memory(driver, create),
             }
         }
@@ -88,36 +86,9 @@ impl Request {
         let contents = if self.contents == 0 { None } else { Some(unsafe { self.host_memory() }?) };
         let address = contents.as_ref().map_or(0, |own| own.as_ptr().expose_provenance() as u64);
         let handle = memory_object(create(self.flags, self.total(), address));
-        let (flags, size, zones) = (self.flags, self.total(), ZoneBytes::new());
-        (!handle.is_null()).then_some(LargerBuffer { handle, flags, size, zones })
-    }
-
-    /// The buffer as a sub-buffer, with its zones.
-    ///
-    /// # Safety
-    ///
-    /// The contents must be readable.
-    unsafe fn as_sub_buffer(
-        &self,
-        driver: &Driver,
-        pool: &Arc<Pool>,
-        create: Create<'_>,
-    ) -> Option<(u64, RedZones)> {
-        let unused = pool.take(self.flags, self.total());
-        // SAFETY: the caller ensures the same.
-        let buffer = unused.or_else(|| unsafe { self.new_larger_buffer(create) })?;
-        let (whole, bytes) = (buffer.handle, buffer.zones.clone());
-        let lease = Arc::new(Lease { buffer, pool: pool.clone() });
-        let region = cl_buffer_region { origin: self.front as usize, size: self.size as usize };
-        // SAFETY: the lease keeps the larger buffer alive.
-        let middle = unsafe { driver.cl.create_sub_buffer(whole, 0, &region) }.ok()?;
-        let [whole, middle] = [whole, middle].map(|own| own.as_raw().expose_provenance() as u64);
-        let zones = self.zones(Storage::Buffer(whole), bytes);
-        locked(&zones.life).lease = Some(lease.clone());
-        // Commands and images can use the buffer after the program has released it.
-        // SAFETY: the buffer is new.
-        unsafe { on_destruction(driver, middle, Box::new(move || drop(lease))) };
-        Some((middle, zones))
+        let Self { flags, reported_flags, .. } = *self;
+        let (size, zones) = (self.total(), ZoneBytes::new());
+        (!handle.is_null()).then_some(LargerBuffer { handle, flags, reported_flags, size, zones })
     }
 
     /// The buffer in host memory, with its zones. If the driver works on a copy of that, no overrun is seen.
@@ -136,7 +107,13 @@ impl Request {
         let flags = self.reported_flags & !(CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
             | CL_MEM_USE_HOST_PTR;
         let buffer = Some(create(flags, self.size, whole + self.front)).filter(|own| *own != 0)?;
-        let zones = self.zones(Storage::Host(whole), ZoneBytes::new());
+        let zones = RedZones::new(
+            Storage::Host(whole),
+            self.front,
+            self.size,
+            self.reported_flags,
+            ZoneBytes::new(),
+        );
         let life = zones.life.clone();
         let free = move || {
             locked(&life).is_held = false;
@@ -146,6 +123,28 @@ impl Request {
         unsafe { on_destruction(driver, buffer, Box::new(free)) };
         Some((buffer, zones))
     }
+}
+
+/// A sub-buffer of `buffer` that starts at `front`, with its zones. `buffer` goes into `pool` when that is destroyed.
+fn middle_of(
+    driver: &Driver,
+    pool: &Arc<Pool>,
+    buffer: LargerBuffer,
+    front: u64,
+) -> Option<(u64, RedZones)> {
+    let (whole, size) = (buffer.handle, buffer.size - front - ZONE);
+    let storage = Storage::Buffer(whole.as_raw().expose_provenance() as u64);
+    let zones = RedZones::new(storage, front, size, buffer.reported_flags, buffer.zones.clone());
+    let lease = Arc::new(Lease { buffer, pool: pool.clone() });
+    let region = cl_buffer_region { origin: front as usize, size: size as usize };
+    // SAFETY: the lease keeps the larger buffer alive.
+    let middle = unsafe { driver.cl.create_sub_buffer(whole, 0, &region) }.ok()?;
+    let middle = middle.as_raw().expose_provenance() as u64;
+    locked(&zones.life).lease = Some(lease.clone());
+    // Commands and images can use the buffer after the program has released it.
+    // SAFETY: the buffer is new.
+    unsafe { on_destruction(driver, middle, Box::new(move || drop(lease))) };
+    Some((middle, zones))
 }
 
 /// Where the buffers of a context get their red zones from.
@@ -171,6 +170,18 @@ impl Backing {
             }
             Self::LargerBuffers(Pool::new(&driver.cl, limit(CL_DEVICE_GLOBAL_MEM_SIZE)).into())
         })
+    }
+
+    /// A buffer with its zones, if the pool has a larger one that was made for the same request.
+    pub fn reuse(
+        &self,
+        driver: &Driver,
+        flags: u64,
+        size: u64,
+        front: u64,
+    ) -> Option<(u64, RedZones)> {
+        let Self::LargerBuffers(pool) = self else { return None };
+        middle_of(driver, pool, pool.take(flags, front + size + ZONE)?, front)
     }
 }
 

@@ -5,7 +5,7 @@
 
 use super::buffers::{self, Backing, Request};
 use crate::{
-    checked_call::CheckedCall,
+    checked_call::{CheckedCall, write_status},
     state::{
         attachments::Attachment,
         driver::Driver,
@@ -77,6 +77,13 @@ impl Padding {
                 ref backing,
                 ref made,
             } => {
+                let reuse = || backing.reuse(driver, words[flags], words[size], front);
+                if let Some((buffer, zones)) = (words[host] == 0).then(reuse).flatten() {
+                    made.set(Some(zones));
+                    // SAFETY: this is the program's `errcode_ret`, which the driver would have written too.
+                    unsafe { write_status(words[status], CL_SUCCESS) };
+                    return buffer;
+                }
                 // The program's own buffer comes first, for the driver's status and its reply for the flags.
                 let asked @ 1.. = pass_on(words) else { return 0 };
                 let reported_flags = driver.memory(asked, CL_MEM_FLAGS).number();

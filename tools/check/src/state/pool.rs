@@ -19,6 +19,8 @@ const SHARE_OF_DEVICE: u64 = 256;
 pub struct LargerBuffer {
     pub handle: cl_mem,
     pub flags: u64,
+    /// What `CL_MEM_FLAGS` gives for a buffer that the program makes with those.
+    pub reported_flags: u64,
     pub size: u64,
     pub zones: Arc<ZoneBytes>,
 }
