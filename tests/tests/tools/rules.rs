@@ -7,10 +7,11 @@ use serde_json::Value;
 use std::{collections::BTreeSet, fs, path::Path, process::Command, thread};
 
 /// The cases in which a rule cannot be certain.
-const ONLY_WARNINGS: [&str; 6] = [
+const ONLY_WARNINGS: [&str; 7] = [
     "endless_wait__with_another_thread",
     "mapped_memory__kernel",
     "missing_extension",
+    "missing_extension__semaphore",
     "race__empty_launch",
     "race__kernel_that_may_write",
     "shared_kernel__replaced",

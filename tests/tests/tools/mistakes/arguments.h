@@ -101,6 +101,12 @@ CASE(refused__no_memory, NO_STATUS) {
     TRY(!clSVMAlloc(context, CL_MEM_READ_WRITE, W(1ul << 60, 64), 0));
 }
 
+CASE(missing_extension__semaphore, NO_STATUS) {
+    pretend(CL_PLATFORM_EXTENSIONS, "cl_khr_icd");
+    pretend(CL_DEVICE_EXTENSIONS, W("cl_khr_fp64", "cl_khr_semaphore"));
+    MAKE(semaphore());
+}
+
 CASE(missing_extension__sub_groups, NO_STATUS) {
     NEED(CL_DEVICE_MAX_NUM_SUB_GROUPS);
     LOOK_UP(clGetKernelSubGroupInfoKHR);

@@ -68,6 +68,12 @@ CASE(crash, NO_STATUS) {
     OK(launch(queue, made, 1, 0) || clFinish(queue));
 }
 
+/* A kernel cannot take the process down on a GPU, but the system can. */
+CASE(crash__killed, NO_STATUS) {
+    OK(launch(queue, kernel_on("store", buffer(0)), 1, 0));
+    if (wrong) raise(SIGKILL);
+}
+
 static cl_int read_back(cl_mem memory, size_t offset) {
     return clEnqueueReadBuffer(queue, memory, CL_TRUE, offset, 64, host, NO_EVENTS);
 }
