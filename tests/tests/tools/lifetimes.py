@@ -1,4 +1,4 @@
-"""Uses three events after their release, through ctypes, while other threads make and release many."""
+"""Uses three events after their release, while other threads make and release many."""
 
 import ctypes
 import threading
@@ -28,7 +28,7 @@ cl.clReleaseEvent(second)  # SECOND RELEASED
 cl.clRetainEvent(first)  # FIRST USED
 cl.clRetainEvent(second)  # SECOND USED
 
-# A call that fails leaves no place behind for the next, and by now the thread that reads frames has ended.
+# The thread that reads frames ends meanwhile. A failed call leaves no place for the next.
 time.sleep(0.2)
 cl.clCreateUserEvent(None, None)
 later = cl.clCreateUserEvent(context, None)  # LATER MADE
