@@ -4,7 +4,8 @@ import ctypes
 import threading
 import time
 
-cl = ctypes.CDLL("libOpenCL.so.1")
+# No call can bypass a global loader, so the checker keeps each dead handle from the driver.
+cl = ctypes.CDLL("libOpenCL.so.1", ctypes.RTLD_GLOBAL)
 cl.clCreateContextFromType.restype = cl.clCreateUserEvent.restype = ctypes.c_void_p
 cl.clCreateUserEvent.argtypes = [ctypes.c_void_p, ctypes.c_void_p]
 cl.clRetainEvent.argtypes = cl.clReleaseEvent.argtypes = [ctypes.c_void_p]
