@@ -195,8 +195,10 @@ impl<'a> CheckedCall<'a> {
     /// The call's `errcode_ret`, if it has one, must be null or writable.
     pub unsafe fn refuse(&self, status: i32) -> u64 {
         let address = self.status_place().map_or(0, |position| self.call.words[position]);
-        // SAFETY: the caller ensures the same.
-        unsafe { write_status(address, status) };
+        if address != 0 {
+            // SAFETY: it is not null, so the caller ensures that it is writable.
+            unsafe { memory::pointer(address).cast::<i32>().write(status) };
+        }
         if self.call.command.outcome == Outcome::Status { (status as u32).into() } else { 0 }
     }
 
@@ -323,17 +325,5 @@ impl<'a> CheckedCall<'a> {
     #[cold]
     pub fn shown(&self, position: usize) -> String {
         Value::argument(&self.call, position, &self.checker.observer.objects()).to_string()
-    }
-}
-
-/// Writes `status` to a call's `errcode_ret`.
-///
-/// # Safety
-///
-/// `address` must be null or writable.
-pub unsafe fn write_status(address: u64, status: i32) {
-    if address != 0 {
-        // SAFETY: it is not null, so the caller ensures that it is writable.
-        unsafe { memory::pointer(address).cast::<i32>().write(status) };
     }
 }

@@ -5,17 +5,17 @@
 
 use super::buffers::{self, Backing, Request};
 use crate::{
-    checked_call::{CheckedCall, write_status},
+    checked_call::CheckedCall,
     state::{
         attachments::Attachment,
-        driver::Driver,
+        driver::{Driver, raw},
         locks::locked,
         memory::PLAIN_FLAGS,
         red_zones::{RedZones, Storage, memory_object},
         zone_bytes::{ZONE, ZoneBytes},
     },
 };
-use clbind::sys::*;
+use clbind::{implement::created, sys::*};
 use clbind_observe::{Object, Returned};
 use std::{cell::Cell, sync::Arc};
 
@@ -81,8 +81,7 @@ impl Padding {
                 if let Some((buffer, zones)) = (words[host] == 0).then(reuse).flatten() {
                     made.set(Some(zones));
                     // SAFETY: this is the program's `errcode_ret`, which the driver would have written too.
-                    unsafe { write_status(words[status], CL_SUCCESS) };
-                    return buffer;
+                    return unsafe { created(Ok(buffer), raw(words[status]).cast()) };
                 }
                 // The program's own buffer comes first, for the driver's status and its reply for the flags.
                 let asked @ 1.. = pass_on(words) else { return 0 };
