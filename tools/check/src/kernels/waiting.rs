@@ -1,11 +1,8 @@
 //! Waits for a command in a way that cannot hang.
 
-use crate::state::driver::Driver;
+use crate::state::{driver::Driver, polling::poll};
 use clbind::sys::*;
-use std::{
-    thread,
-    time::{Duration, Instant},
-};
+use std::time::Duration;
 
 /// The longest wait. A command that takes longer may be waiting for the host, and is looked at later.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -18,18 +15,10 @@ const SHORT: Duration = Duration::from_millis(1);
 ///
 /// The queue and the event must be alive.
 pub unsafe fn wait(driver: &Driver, queue: cl_command_queue, event: cl_event) -> Option<i32> {
-    if let status @ ..=CL_COMPLETE = driver.execution_status(event) {
-        return Some(status);
-    }
-    // SAFETY: the caller ensures that the queue is alive.
-    _ = unsafe { driver.cl.flush(queue) };
-    let start = Instant::now();
-    loop {
-        match (driver.execution_status(event), start.elapsed()) {
-            (status, _) if status <= CL_COMPLETE => return Some(status),
-            (_, waited) if waited > PATIENCE => return None,
-            (_, waited) if waited < SHORT => thread::yield_now(),
-            (_, waited) => thread::sleep(waited / 32),
-        }
-    }
+    let ended = || Some(driver.execution_status(event)).filter(|status| *status <= CL_COMPLETE);
+    ended().or_else(|| {
+        // SAFETY: the caller ensures that the queue is alive.
+        _ = unsafe { driver.cl.flush(queue) };
+        poll(SHORT, PATIENCE, ended)
+    })
 }

@@ -7,7 +7,7 @@ use super::{
     interpreter::{Interpreter, Pointer},
     script::Script,
 };
-use crate::state::{locks::locked, threads};
+use crate::state::{locks::locked, polling::poll, threads};
 use clbind_observe::process::PerProcess;
 use std::{
     mem::{ManuallyDrop, transmute_copy, zeroed},
@@ -51,19 +51,12 @@ impl Request {
 
     /// Waits for the frames. None if the GIL stays taken.
     pub fn script(self) -> Option<Arc<Script>> {
-        let start = Instant::now();
-        while self.0.script.get().is_none() {
-            match start.elapsed() {
-                waited if waited < POLLING => thread::yield_now(),
-                waited if waited < PATIENCE => thread::sleep(waited / 32),
-                // An interpreter that shuts down ends the reader, so later requests get a new one.
-                _ => {
-                    *current_reader() = None;
-                    return None;
-                }
-            }
+        let script = poll(POLLING, PATIENCE, || self.0.script.get().cloned());
+        if script.is_none() {
+            // An interpreter that shuts down ends the reader, so later requests get a new one.
+            *current_reader() = None;
         }
-        self.0.script.get().cloned()
+        script
     }
 }
 

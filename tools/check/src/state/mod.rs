@@ -18,6 +18,7 @@ pub mod kernels;
 pub mod limits;
 pub mod locks;
 pub mod memory;
+pub mod polling;
 pub mod pool;
 pub mod queues;
 pub mod red_zones;
