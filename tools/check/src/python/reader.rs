@@ -46,6 +46,10 @@ impl Request {
         if reader.as_ref().is_none_or(|jobs| jobs.send(job.clone()).is_err()) {
             *reader = Reader::start(python, job.clone());
         }
+        if reader.is_none() {
+            // No thread could be started, so there is nothing to wait for.
+            _ = job.script.set(Script::new(Vec::new()));
+        }
         Self(job)
     }
 
